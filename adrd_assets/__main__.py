@@ -1,0 +1,3 @@
+from adrd_assets.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The graph's steps: one short file per family of assets."""

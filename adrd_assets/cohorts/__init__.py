@@ -1,0 +1,1 @@
+"""Who enters each analysis, with every exclusion counted."""

@@ -1,0 +1,1 @@
+"""One pandera model per table: the only place where columns are named."""

@@ -1,0 +1,63 @@
+"""What every table's model shares."""
+
+import re
+from typing import Any
+
+import pandera.polars as pa
+import polars as pl
+
+PATIENT = ["site", "patient_id"]
+VECTOR = r"^v\d+$"
+
+
+def column(description: str, **rules: Any) -> Any:
+    """A column that is never null."""
+    return pa.Field(description=description, **rules)
+
+
+def optional(description: str, **rules: Any) -> Any:
+    """A column that may be null."""
+    return pa.Field(description=description, nullable=True, **rules)
+
+
+class Table(pa.DataFrameModel):
+    """`IcdEmbeddings` types the asset `icd_embeddings`, and its docstring is that asset's description."""
+
+    class Config:
+        strict = True
+
+    @classmethod
+    def table_name(cls) -> str:
+        return re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
+
+    @classmethod
+    def polars_schema(cls) -> dict[str, pl.DataType]:
+        """The fixed columns' types; vector columns are not among them."""
+        return {name: spec.dtype.type for name, spec in cls.to_schema().columns.items() if not spec.regex}
+
+    @classmethod
+    def blank(cls) -> pl.DataFrame:
+        return pl.DataFrame(schema=cls.polars_schema())
+
+
+class SiteTable(Table):
+    site: str = column("The site's folder name in the inbox")
+
+
+class PatientTable(SiteTable):
+    """Rows that belong to one patient. `adrd audit --patient` searches every such table."""
+
+    patient_id: str = column("The patient's id at that site")
+
+
+class Vectors(Table):
+    """Adds the columns v0, v1, ... to a model."""
+
+    vector: pl.Float32 = column("One coordinate", alias=VECTOR, regex=True, required=False)
+
+
+class Weights(Table):
+    """A fitted model. It stays in the study's store; only its hash goes to MLflow."""
+
+    part: str = column("Which piece of the model this is")
+    data: pl.Binary = column("The piece, as safetensors or JSON bytes; never a pickle")

@@ -1,0 +1,7 @@
+"""How patients are clustered."""
+
+from adrd_assets.settings.base import Section
+
+
+class ClusteringSettings(Section):
+    """How patients are clustered."""

@@ -1,0 +1,7 @@
+"""Who enters the subtype cohort."""
+
+from adrd_assets.settings.base import Section
+
+
+class CohortSettings(Section):
+    """Who enters the subtype cohort."""

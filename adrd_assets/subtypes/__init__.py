@@ -1,0 +1,1 @@
+"""Clustering, and the evidence on whether clusters are real."""

@@ -1,0 +1,1 @@
+"""Clustering methods. Each takes `Points` and the values of k to try, and returns a `Clustering`."""

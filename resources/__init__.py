@@ -1,0 +1,1 @@
+"""What touches the outside: the study folder, its stores, models and hardware. Imports nothing from `adrd_assets`."""

@@ -1,0 +1,61 @@
+"""The hardware that networks run on. torch is imported on first use, because that takes seconds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from resources.errors import ResourceError
+
+if TYPE_CHECKING:
+    import torch
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass
+class Device:
+    preference: str = "auto"
+
+    @cached_property
+    def name(self) -> str:
+        """`cuda`, `mps` or `cpu`."""
+        import torch
+
+        present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+        if self.preference == "auto":
+            return next(name for name, is_present in present.items() if is_present)
+        if not present[self.preference]:
+            raise ResourceError(f"This machine has no {self.preference} device. Set operations.device to auto.")
+        return self.preference
+
+    @cached_property
+    def dtype(self) -> "torch.dtype":
+        """bfloat16 where the hardware computes it natively; emulated, it is slower than float32."""
+        import torch
+
+        if self.name == "cuda":
+            is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            is_native = self.name == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        return torch.bfloat16 if is_native else torch.float32
+
+    def in_batches(self, items: Sequence[Item], size: int, work: Callable[[Sequence[Item]], Result]) -> Iterator[Result]:
+        """Yield `work` on each batch of `items`, halving the batch whenever memory runs out."""
+        start = 0
+        while start < len(items):
+            try:
+                result = work(items[start : start + size])
+            except (MemoryError, RuntimeError) as error:
+                if size == 1 or not _is_out_of_memory(error):
+                    raise
+                size //= 2
+            else:
+                start += size
+                yield result
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    # Only CUDA has an exception class for it; the CPU's and Apple's allocators raise RuntimeError.
+    return isinstance(error, MemoryError) or "out of memory" in str(error) or "can't allocate memory" in str(error)
