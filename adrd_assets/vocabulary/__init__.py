@@ -1,0 +1,1 @@
+"""Diagnosis codes and names: normalisation, crosswalks, descriptions and code lists."""
