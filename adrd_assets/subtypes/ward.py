@@ -1,0 +1,172 @@
+"""Ward's hierarchical clustering: exact, weighted, and linear in memory.
+
+Ward's criterion is reducible: merging two clusters never brings them closer to a third. So every pair of reciprocal
+nearest neighbours can merge in the same round, and only the rows whose neighbour has just merged search again.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+EXACT_ROWS = 20_000
+"""Past this many rows, `cut_ward` builds its tree on a summary."""
+SUMMARY_ROWS = 4_000
+BLOCK_CELLS = 2**17
+"""Distances held at once: few enough to stay in the processor's cache."""
+
+
+def ward_linkage(rows: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """SciPy's linkage matrix for `rows`, where a row of weight w counts as w identical rows. Weights are positive."""
+    n = len(rows)
+    if n < 2:
+        return np.empty((0, 4))
+    centres = np.array(rows, dtype=np.float64)
+    if not np.isfinite(centres).all():
+        raise ValueError("Ward's method needs finite coordinates")
+    centres -= centres.mean(axis=0)
+    mass = np.ones(n) if weights is None else np.array(weights, dtype=np.float64)
+
+    _, first, twin = np.unique(_as_bytes(centres), return_index=True, return_inverse=True)
+    repeats = np.setdiff1d(np.arange(n), first, assume_unique=True)
+    merges = [(first[twin[repeats]], repeats, np.zeros(len(repeats)))]
+    merges += _merge_in_rounds(centres[first], np.bincount(twin, mass), first)
+    return _number_merges(*(np.concatenate(part) for part in zip(*merges, strict=True)))
+
+
+def cut_linkage(linkage: np.ndarray, ks: Iterable[int]) -> dict[int, np.ndarray]:
+    """Labels from 0 at each k. A k above the number of distinct rows is left out."""
+    n = len(linkage) + 1
+    distinct = 1 + np.count_nonzero(linkage[:, 2])
+    wanted = {k for k in ks if 1 <= k <= distinct}
+    if not wanted:
+        return {}
+    children = linkage[:, :2].astype(np.intp)
+    finest = max(wanted)
+    top = np.arange(2 * n - 1)
+    top[children[: n - finest]] = np.arange(n, 2 * n - finest)[:, None]
+    while not np.array_equal(higher := top[top], top):
+        top = higher
+    nodes, labels = np.unique(top[:n], return_inverse=True)
+    cuts = {}
+    for k in range(finest, min(wanted) - 1, -1):
+        if k < finest:
+            left, right = children[n - k - 1]
+            nodes[(nodes == left) | (nodes == right)] = 2 * n - k - 1
+        if k in wanted:
+            cuts[k] = np.unique(nodes, return_inverse=True)[1][labels]
+    return dict(sorted(cuts.items()))
+
+
+def cut_ward(
+    rows: np.ndarray,
+    ks: Iterable[int],
+    *,
+    weights: np.ndarray | None = None,
+    seed: int = 0,
+    exact_rows: int = EXACT_ROWS,
+) -> dict[int, np.ndarray]:
+    """Labels from 0 at each k, from one tree. Past `exact_rows`, the tree's leaves are small groups of rows."""
+    if len(rows) <= exact_rows:
+        return cut_linkage(ward_linkage(rows, weights), ks)
+    weights = np.ones(len(rows)) if weights is None else weights
+    seeds = np.random.default_rng(seed).choice(len(rows), min(SUMMARY_ROWS, exact_rows), replace=False)
+    cell = np.unique(find_nearest(rows, rows[seeds]), return_inverse=True)[1]
+    linkage = ward_linkage(average_rows(rows, cell, weights), np.bincount(cell, weights))
+    return {k: labels[cell] for k, labels in cut_linkage(linkage, ks).items()}
+
+
+def average_rows(rows: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """The weighted mean row of each label; zero for a label that no row has."""
+    weights = np.ones(len(rows)) if weights is None else weights
+    sums = np.column_stack([np.bincount(labels, weights * values) for values in rows.T])
+    return sums / np.maximum(np.bincount(labels, weights), np.finfo(float).tiny)[:, None]
+
+
+def find_nearest(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """The index of each row's nearest centre."""
+    middle = centres.mean(axis=0, dtype=np.float64)
+    centres = centres - middle
+    right = np.vstack([-2 * centres.T, (centres**2).sum(axis=1)])
+    nearest = np.empty(len(rows), np.intp)
+    step = max(32, BLOCK_CELLS // len(centres))
+    for start in range(0, len(rows), step):
+        block = rows[start : start + step] - middle
+        nearest[start : start + step] = (np.column_stack([block, np.ones(len(block))]) @ right).argmin(axis=1)
+    return nearest
+
+
+def _as_bytes(rows: np.ndarray) -> np.ndarray:
+    """Each row as one sortable value. Adding zero makes -0.0 and 0.0 the same bytes."""
+    return np.ascontiguousarray(rows + 0.0).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
+
+
+def _merge_in_rounds(
+    centres: np.ndarray, mass: np.ndarray, names: np.ndarray
+) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Each round's merges, as (a row of one cluster, a row of the other, height)."""
+    # The search sees a trace of noise. Without it, tied rows all name the same neighbour and a round merges one pair.
+    noise = np.random.default_rng(0).standard_normal(centres.shape) * 1e-12 * np.abs(centres).max()
+    n = len(centres)
+    neighbour, cost, floor = np.zeros(n, np.intp), np.zeros(n), np.zeros(n)
+    stale = np.arange(n)
+    merges = []
+    while (n := len(centres)) > 1:
+        neighbour[stale], cost[stale] = _find_cheapest(centres + noise, mass, stale)
+        own = np.arange(n)
+        kept = np.flatnonzero((neighbour[neighbour] == own) & (own < neighbour))
+        if not len(kept):  # rounding has turned a tie into a cycle
+            kept = cost.argmin(keepdims=True)
+        gone = neighbour[kept]
+        total = mass[kept] + mass[gone]
+        step = centres[gone] - centres[kept]
+        height = np.sqrt(2 * mass[kept] * mass[gone] / total * (step**2).sum(axis=1))
+        floor[kept] = np.maximum(height, np.maximum(floor[kept], floor[gone]))
+        merges.append((names[kept], names[gone], floor[kept]))
+        centres[kept] += step * (mass[gone] / total)[:, None]
+        mass[kept] = total
+
+        alive, merged = np.ones(n, bool), np.zeros(n, bool)
+        alive[gone] = False
+        merged[kept] = merged[gone] = True
+        stale = np.flatnonzero(merged[neighbour][alive])
+        neighbour = (np.cumsum(alive) - 1)[neighbour[alive]]
+        centres, noise, mass, names, cost, floor = (a[alive] for a in (centres, noise, mass, names, cost, floor))
+    return merges
+
+
+def _find_cheapest(centres: np.ndarray, mass: np.ndarray, asking: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each asking cluster, the other whose merger with it adds least variance, and that amount."""
+    squares = (centres**2).sum(axis=1)
+    right = np.vstack([centres.T, np.ones(len(centres)), squares])
+    # Taken in order of mass, a block's rows mostly share one divisor, which saves a pass over the block.
+    order = np.argsort(mass[asking], kind="stable")
+    asking = asking[order]
+    left = np.column_stack([-2 * centres[asking], squares[asking], np.ones(len(asking))])
+    inverse = 1 / mass
+    best, cost = np.empty(len(asking), np.intp), np.empty(len(asking))
+    step = max(BLOCK_CELLS // len(centres), min(centres.shape[1], 256), 4)
+    for start in range(0, len(asking), step):
+        block = asking[start : start + step]
+        own = np.arange(len(block))
+        costs = left[start : start + step] @ right
+        if mass[block[0]] == mass[block[-1]]:
+            costs *= 1 / (inverse[block[0]] + inverse)
+        else:
+            costs /= inverse[block, None] + inverse
+        costs[own, block] = np.inf
+        found = costs.argmin(axis=1)
+        best[order[start : start + step]], cost[order[start : start + step]] = found, costs[own, found]
+    return best, cost
+
+
+def _number_merges(kept: np.ndarray, gone: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Sort the merges by height and name their clusters as SciPy does."""
+    n = len(heights) + 1
+    order = np.argsort(heights, kind="stable")
+    node, size = list(range(n)), [1] * n
+    table = []
+    for new, (a, b) in enumerate(zip(kept[order].tolist(), gone[order].tolist(), strict=True), start=n):
+        size[a] += size[b]
+        table.append((min(node[a], node[b]), max(node[a], node[b]), size[a]))
+        node[a] = new
+    return np.insert(np.array(table, dtype=np.float64), 2, heights[order], axis=1)
