@@ -29,17 +29,19 @@ def ward(
     spare = 4 if min_size > 1 else 0
     depths = range(min(ks), max(ks) + spare + 1)
     cuts: dict[int, np.ndarray] = {}
+    scored = weights
     for labels in cut_ward(rows, depths, weights=weights, seed=seed, exact_rows=exact_rows).values():
         large = np.bincount(labels, weights) >= min_size
         k = int(large.sum())
         if k in ks and k not in cuts:
-            # Outliers join the nearest cluster, but must not drag its centre after them.
+            # Outliers join the nearest cluster, but must sway neither its centre nor the choice of k.
             pull = weights * large[labels]
+            scored = scored if cuts else pull
             labels = _absorb_small(rows, labels, weights, large)
             cuts[k] = _run_kmeans(rows, labels, pull, min_size) if refine else labels
     if not cuts:
         return Clustering(np.zeros(len(rows), np.intp))
-    widths = silhouettes(rows, cuts, weights=weights, seed=seed)
+    widths = silhouettes(rows, cuts, weights=scored, seed=seed)
     spread = {
         k: float(weights @ ((rows - average_rows(rows, c, weights)[c]) ** 2).sum(axis=1)) for k, c in cuts.items()
     }
