@@ -1,0 +1,1 @@
+"""From clinical notes to vectors that can be clustered, and from clusters back to words."""
