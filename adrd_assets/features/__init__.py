@@ -1,0 +1,1 @@
+"""Clinical features: categories made from each patient's records, and their principal axes."""
