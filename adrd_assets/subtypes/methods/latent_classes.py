@@ -15,7 +15,8 @@ from adrd_assets.subtypes.methods.lloyd import close_gaps
 
 _STEPS_PER_ROUND = 8
 _STARTS_PER_FINALIST = 8
-_MAX_CYCLES = 300
+_THOROUGH_STARTS = 32
+_MAX_CYCLES = 400
 _FLOOR = 1e-9
 
 
@@ -28,15 +29,18 @@ class LatentClasses(NamedTuple):
 
 
 def latent_classes(
-    points: Points, *, ks: Sequence[int], seed: int, starts: int = 64, patience: int | None = 2, tolerance: float = 1e-7
+    points: Points, *, ks: Sequence[int], seed: int, starts: int = 64, patience: int | None = 2
 ) -> Clustering:
-    """Larger k are not tried once `patience` of them in a row have failed to lower the BIC."""
+    """Larger k are not tried once `patience` of them in a row have failed to lower the BIC.
+
+    With 32 `starts` or more the likelihood is climbed to its last digits. A refit, with fewer, stops sooner.
+    """
     if points.categories is None:
         raise ValueError("Latent class analysis needs categories")
     model = _Model(points.categories, points.weights)
     fits: dict[int, LatentClasses] = {}
     for k in sorted(ks):
-        fits[k] = model.fit(k, starts, tolerance, np.random.default_rng([seed, k]))
+        fits[k] = model.fit(k, starts, np.random.default_rng([seed, k]))
         best = min(fits, key=lambda tried: fits[tried].bic)
         if patience is not None and sum(tried > best for tried in fits) >= patience:
             break
@@ -93,7 +97,7 @@ class _Model:
         self.exact = _Design(np.ascontiguousarray(free.T), free * shares[:, None], expand[~is_first], shares)
         self.quick = _Design(*(part.astype(np.float32) for part in self.exact))
 
-    def fit(self, k: int, starts: int, tolerance: float, rng: np.random.Generator) -> LatentClasses:
+    def fit(self, k: int, starts: int, rng: np.random.Generator) -> LatentClasses:
         guesses = self.prevalence * rng.gamma(4, size=(starts, k, len(self.prevalence)))
         guesses[..., 0] = 1
         joint = self._normalise(guesses).astype(np.float32)
@@ -102,8 +106,10 @@ class _Model:
                 joint, height, _ = self.quick.step(joint)
             joint = joint[np.argsort(-height, kind="stable")[: len(joint) // 2]]
 
-        finalists = (self.exact.step(self._converge(self._normalise(one[None]), tolerance)) for one in joint)
-        _, height, posterior = max(finalists, key=lambda finalist: finalist[1][0])
+        is_thorough = starts >= _THOROUGH_STARTS
+        finalists = (self._converge(self._normalise(one[None]), 1e-6 if is_thorough else 1e-5) for one in joint)
+        best = max(finalists, key=lambda finalist: self.exact.step(finalist)[1][0])
+        _, height, posterior = self.exact.step(self._converge(best, 1e-9) if is_thorough else best)
         log_likelihood, n_parameters = float(height[0]) * self.n, k * self.n_free - 1
         bic = float(n_parameters * np.log(self.n) - 2 * log_likelihood)
         return LatentClasses(posterior[0].argmax(axis=0), log_likelihood, n_parameters, bic)
