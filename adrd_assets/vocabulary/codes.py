@@ -4,6 +4,9 @@ from datetime import date as Date
 
 import polars as pl
 
+CODE = ["system", "clean_code"]
+ICD = ["ICD9CM", "ICD10CM"]
+OTHER = "OTHER"  # the system, in a key, of a code that belongs to none of ours
 ICD10_START = Date(2015, 10, 1)  # when the United States changed over
 
 # Matched against the system's name in capitals, without punctuation. The long numbers are HL7's identifiers.
@@ -67,3 +70,35 @@ def clean_code(code: pl.Expr, system: pl.Expr) -> pl.Expr:
         .str.replace_all(".", "", literal=True)
     )
     return pl.when(cleaned != "").then(cleaned)
+
+
+def code_key(code: pl.Expr, system: pl.Expr) -> pl.Expr:
+    """The one spelling used in every output, from a clean code: 'ICD9CM:250.00', 'SNOMED:38341003'."""
+    dotted = (
+        pl.when((system == "ICD9CM") & code.str.starts_with("E"))
+        .then(code.str.replace(r"^(.{4})(.)", "${1}.${2}"))
+        .when(system.is_in(ICD))
+        .then(code.str.replace(r"^(.{3})(.)", "${1}.${2}"))
+        .otherwise(code)
+    )
+    return pl.concat_str(system.fill_null(OTHER), dotted, separator=":")
+
+
+def split_key(key: pl.Expr) -> list[pl.Expr]:
+    """The columns `system` and `clean_code` of a `code_key`."""
+    return [
+        key.str.extract(r"^([^:]*):").alias("system"),
+        key.str.extract(r":(.*)$").str.replace_all(".", "", literal=True).alias("clean_code"),
+    ]
+
+
+def with_prefixes(codes: pl.DataFrame, *, shortest: int = 1) -> pl.DataFrame:
+    """One row for each `prefix` of each `clean_code`. Only ICD and Read codes spell out their parents."""
+    length = pl.col("clean_code").str.len_chars().cast(pl.Int64)
+    start = pl.when(pl.col("system").is_in([*ICD, "READ2"])).then(length.clip(upper_bound=shortest)).otherwise(length)
+    return (
+        codes.drop_nulls("clean_code")
+        .with_columns(prefix_length=pl.int_ranges(start, length + 1))
+        .explode("prefix_length")
+        .with_columns(prefix=pl.col("clean_code").str.head(pl.col("prefix_length")))
+    )
