@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from adrd_assets.schemas.base import PATIENT, PatientTable, column, optional
+from adrd_assets.schemas.base import PATIENT, PatientTable, SiteTable, column, optional
 from adrd_assets.schemas.canonical import SEXES
 from adrd_assets.schemas.criteria import Exclusions, Flow
 
@@ -37,3 +37,13 @@ class PatientCodes(PatientTable):
     code: str = column("System and code, such as 'ICD9CM:250.00'")
     n_records: int = column("How often it was recorded", ge=1)
     first_date: pl.Date = column("When it was first recorded")
+    recorded_as: str = column("The code it was most often recorded as, such as 'ICD10CM:E11.9'")
+
+
+class CodeCoverage(SiteTable):
+    """What became of the cohort's diagnosis records on the way to `patient_codes`."""
+
+    system: str = column("The system they were recorded in; OTHER if none of ours")
+    route: str = column("as recorded, crosswalk, parent code, site's map, unmapped (kept as recorded) or dementia")
+    n_records: int = column("Records that took this route", ge=1)
+    n_patients: int = column("Patients who have such a record", ge=1)
