@@ -1,0 +1,1 @@
+"""Readers: every source format ends in the same canonical tables."""
