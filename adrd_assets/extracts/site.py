@@ -59,6 +59,7 @@ class _Site:
 
     def __post_init__(self) -> None:
         self.positions = {source: at for at, source in enumerate(self.inventory.sources)}
+        self.scan_owners = [pl.DataFrame(schema={"scan_id": pl.String, "patient_id": pl.String})]
         self.patients = self._read_patients()
         self.roster = self.patients.select("patient_id").with_row_index(RANK)
         deaths = [rows.select(RANK, "death_date") for rows in self._stage("deaths").ranges()]
@@ -99,6 +100,8 @@ class _Site:
                 rows = rows.join(self.roster, "patient_id", "left", maintain_order="left")
                 is_usable = rows["reason"].is_null() & rows[RANK].is_not_null()
                 self.ledger.enter(source, rows.height, self._explain(rows.filter(~is_usable)))
+                if table == "mri_scans":
+                    self.scan_owners.append(rows.select("scan_id", "patient_id"))
                 rows = rows.filter(is_usable).drop("patient_id", "reason", "column")
                 stage.add(rows, extract=extract, source=self.positions[source])
             self.ledger.refuse_if_many(table, sources[0].extract)
@@ -135,12 +138,13 @@ class _Site:
     def read_mri(self, table: str, scans: pl.DataFrame) -> pl.DataFrame:
         """Only the measures of listed scans are kept, so that none outlives its patient's withdrawal."""
         value, parts = mri.VALUE[table], []
+        owners = pl.concat(self.scan_owners).drop_nulls().unique("scan_id", keep="last")
         for extract, sources in enumerate(self.inventory.of(table)):
             for source in sources:
                 rows = mri.read_measures(source.sheet, table, self.reader.settings.decimal)
-                rows = rows.with_columns(mri.name_scans(rows["subject"], scans["scan_id"]))
-                rows = rows.join(scans.select("patient_id", subject="scan_id"), "subject", "left", maintain_order="left")
-                unlisted = pl.when(pl.col("patient_id").is_null()).then(pl.lit(reasons.NO_SCAN))
+                rows = rows.with_columns(mri.name_scans(rows["subject"], owners["scan_id"]))
+                rows = rows.join(owners.rename({"scan_id": "subject"}), "subject", "left", maintain_order="left")
+                unlisted = pl.when(~pl.col("subject").is_in(scans["scan_id"].implode())).then(pl.lit(reasons.NO_SCAN))
                 rows = rows.with_columns(pl.coalesce("reason", unlisted))
                 faulty = rows.drop_nulls("reason").unique(ROW, keep="first", maintain_order=True)
                 self.ledger.enter(source, rows[ROW].n_unique(), faulty)
