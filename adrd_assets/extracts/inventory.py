@@ -53,7 +53,9 @@ class Inventory:
         return [sheet for _, sheet in sorted(found, key=lambda pair: pair[0]) if sheet.has(lookup.key)]
 
 
-def take_inventory(folder: Path, files: Iterable[Path], settings: SiteReading, tables: Iterable[Sheet] = ()) -> Inventory:
+def take_inventory(
+    folder: Path, files: Iterable[Path], settings: SiteReading, tables: Iterable[Sheet] = ()
+) -> Inventory:
     """`tables` are those of the site's database."""
     mapped = [native.feed_from_mapping(table, one) for table, many in settings.tables.items() for one in many]
     inventory = Inventory(list(tables))
@@ -210,7 +212,12 @@ def _add_loosely_named(inventory: Inventory) -> None:
         name = squash(sheet.names[0] + (sheet.names[1] if isinstance(sheet, WorkbookSheet) else ""))
         for feed in FEEDS:
             is_named = feed.format == "native" and squash(feed.table) in name and "truth" not in name
-            if is_named and (feed.table, _folder(sheet)) not in taken and _is_legible(sheet) and not feed.missing(sheet):
+            if (
+                is_named
+                and (feed.table, _folder(sheet)) not in taken
+                and _is_legible(sheet)
+                and not feed.missing(sheet)
+            ):
                 inventory.sources.append(Source(feed.table, _folder(sheet), sheet, feed))
 
 
@@ -222,7 +229,9 @@ def _drop_copies(inventory: Inventory) -> None:
         for other in [other.sheet for other in earlier if other.sheet.path != path]:  # type: ignore[attr-defined]
             if _stem(other) == _stem(source.sheet):
                 raise InputError(f"{other.label} and {source.sheet.label} are one table in two forms. Remove one.")
-            is_copy = re.search(r"\(\d+\)$|(?i:copy)", other.names[0] + " " + source.sheet.names[0]) or "(" in other.names[0]
+            is_copy = (
+                re.search(r"\(\d+\)$|(?i:copy)", other.names[0] + " " + source.sheet.names[0]) or "(" in other.names[0]
+            )
             if is_copy and filecmp.cmp(other.path, path, shallow=False):  # type: ignore[attr-defined]
                 inventory.sources.remove(source)
                 inventory.unread[source.sheet.label] = f"a copy of {other.label}"

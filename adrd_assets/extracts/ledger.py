@@ -39,7 +39,9 @@ class Ledger:
         gone = ids.filter(self.withdrawn(ids)).implode()
         rejected = rejected.filter(~pl.col("patient_id").is_in(gone).fill_null(False))
         if source.feed:
-            named = {name: source.feed.source_of(name, source.sheet) for name in rejected["column"].drop_nulls().unique()}
+            named = {
+                name: source.feed.source_of(name, source.sheet) for name in rejected["column"].drop_nulls().unique()
+            }
             rejected = rejected.with_columns(pl.col("column").replace(named))
         summary = rejected.group_by("reason").agg(pl.len(), pl.col(ROW, "column").sort_by(ROW).first())
         for reason, count, row, column in summary.sort("reason").rows():

@@ -60,9 +60,9 @@ def read_measures(sheet: Sheet, table: str, decimal: str | None) -> pl.DataFrame
         pl.when((value < 0) | (value > limit)).then(pl.lit(reasons.OUT_OF_RANGE)),
     )
     structure = pl.col("structure").replace_strict({f"_{key}": name for key, name in names.items()}, default=None)
-    return rows.select(ROW, "subject", structure.cast(pl.String), value.alias(VALUE[table]), reason=reason).with_columns(
-        column=pl.when(pl.col("subject").is_null()).then(pl.lit("subject")).otherwise("structure")
-    )
+    return rows.select(
+        ROW, "subject", structure.cast(pl.String), value.alias(VALUE[table]), reason=reason
+    ).with_columns(column=pl.when(pl.col("subject").is_null()).then(pl.lit("subject")).otherwise("structure"))
 
 
 def name_scans(subjects: pl.Series, scan_ids: pl.Series) -> pl.Series:

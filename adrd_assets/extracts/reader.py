@@ -29,7 +29,9 @@ class Reader:
         for source in sources:
             for batch in track(self._text(source), f"Reading {source.sheet.label}"):
                 read_dates = partial(_read_dates, dates, source, batch[ROW])
-                sexes |= set(batch["sex"].cast(pl.String).str.strip_suffix(".0").drop_nulls()) if "sex" in batch else set()
+                sexes |= (
+                    set(batch["sex"].cast(pl.String).str.strip_suffix(".0").drop_nulls()) if "sex" in batch else set()
+                )
                 yield source, clean_batch(source.table, batch, read_dates, decimal=self.settings.decimal)
         if "0" in sexes and "1" in sexes and "2" not in sexes:
             raise InputError(

@@ -59,19 +59,19 @@ class Join(Section):
 class Mapping(Section):
     """Where one native table's columns are in your own files."""
 
-    files: Texts = ["*"]
+    files: Texts = Field(["*"])
     """Patterns for the names of files, Excel sheets or database tables. Left out: those named after the table."""
-    columns: dict[str, Names] = {}
+    columns: dict[str, Names] = Field({})
     """Native column: your column. Of a list, the first that is filled counts. Others keep their native names."""
     wide: Names | None = None
     """Patterns for columns that each hold one code, such as `DX*`. Each filled cell becomes a row."""
-    constants: dict[str, str] = {}
+    constants: dict[str, str] = Field({})
     """Native column: the value that every row has."""
-    values: dict[str, dict[str, str | None]] = {}
+    values: dict[str, dict[str, str | None]] = Field({})
     """Native column: your codes and what each means."""
-    where: dict[Name, Texts] = {}
+    where: dict[Name, Texts] = Field({})
     """Your column: the values of the rows to read."""
-    joins: list[Join] = []
+    joins: list[Join] = Field([])
     """Other files to take columns from."""
     date_format: str | None = None
     """A strptime pattern such as `%d/%m/%Y`; or `excel` or `sas` for day numbers."""
@@ -105,7 +105,7 @@ class Reading(Section):
     """An extract is refused when more than this share of a table's rows cannot be read."""
     max_orphan_share: float = Field(0.2, ge=0, le=1)
     """An extract is refused when more than this share of a table's rows belong to no listed patient."""
-    tables: dict[str, Annotated[list[Mapping], BeforeValidator(_listed)]] = {}
+    tables: dict[str, Annotated[list[Mapping], BeforeValidator(_listed)]] = Field({})
     """Native table: a mapping, or a list of them, for files in no format that is recognised."""
 
     @model_validator(mode="after")
@@ -132,7 +132,7 @@ class SiteReading(Reading):
 class ExtractSettings(Reading):
     """How extracts are read."""
 
-    sites: dict[str, SiteReading] = {}
+    sites: dict[str, SiteReading] = Field({})
     """Site: any of the keys above, for that site alone; and `database`."""
 
     def for_site(self, site: str) -> SiteReading:

@@ -43,7 +43,9 @@ def feed_from_mapping(table: str, mapping: Mapping) -> Feed:
     named = [*(name for names in mapping.columns.values() for name in names), *mapping.where]
     needs = [need for need in NEEDS[table] if not filled & set(need.split("|"))]
     needs += [name for name in (*named, *(join.key for join in mapping.joins)) if name not in joined]
-    kept = [_exactly(name).str.to_lowercase().is_in([v.lower() for v in values]) for name, values in mapping.where.items()]
+    kept = [
+        _exactly(name).str.to_lowercase().is_in([v.lower() for v in values]) for name, values in mapping.where.items()
+    ]
     return Feed(
         table,
         _names(table),
