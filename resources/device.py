@@ -41,7 +41,9 @@ class Device:
             is_native = self.name == "cpu" and torch.cpu._is_avx512_bf16_supported()
         return torch.bfloat16 if is_native else torch.float32
 
-    def in_batches(self, items: Sequence[Item], size: int, work: Callable[[Sequence[Item]], Result]) -> Iterator[Result]:
+    def in_batches(
+        self, items: Sequence[Item], size: int, work: Callable[[Sequence[Item]], Result]
+    ) -> Iterator[Result]:
         """Yield `work` on each batch of `items`, halving the batch whenever memory runs out."""
         start = 0
         while start < len(items):

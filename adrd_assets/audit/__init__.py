@@ -1,0 +1,1 @@
+"""The lineage record for an IRB."""

@@ -1,0 +1,1 @@
+"""The `adrd` command: one file per command, each a thin front."""

@@ -1,0 +1,36 @@
+"""The commands, and how any failure ends. Commands import what they need when called, so that --help is quick."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import typer
+
+from adrd_assets.cli import export, init, run
+
+app = typer.Typer(
+    help="Dementia subtypes from health records. Start with: adrd demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(init.init)
+app.command()(run.run)
+app.command()(export.export)
+
+
+def main() -> None:
+    try:
+        app(prog_name="adrd")
+    except Exception as error:
+        from adrd_assets.graph.failures import describe
+        from adrd_assets.progress import console
+        from resources.study_folder import StudyFolder
+
+        studies = []
+        with suppress(OSError):
+            studies = [StudyFolder(Path(word).resolve()) for word in sys.argv[2:] if Path(word, "inbox").is_dir()]
+        problem = describe(error, studies[0] if studies else None)
+        console.print(f"Error: {problem}")
+        sys.exit(problem.exit_code)

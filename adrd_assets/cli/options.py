@@ -1,0 +1,19 @@
+"""What several commands share."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    import polars as pl
+
+StudyArgument = Annotated[Path, typer.Argument(metavar="STUDY", help="The study folder.", show_default=False)]
+
+
+def print_csv(table: "pl.DataFrame | pl.LazyFrame") -> None:
+    from adrd_assets.report.spreadsheets import defuse_formulas
+
+    sys.stdout.flush()
+    defuse_formulas(table.lazy()).sink_csv(sys.stdout.buffer)

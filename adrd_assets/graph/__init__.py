@@ -1,0 +1,1 @@
+"""How steps are declared, judged stale, run by Dagster and stored."""

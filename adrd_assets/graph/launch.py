@@ -1,0 +1,72 @@
+"""Running some steps as one Dagster run, in this process."""
+
+import warnings
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Self
+
+import dagster as dg
+import polars as pl
+
+from adrd_assets.graph.dagster_assets import build_assets, build_resources
+from adrd_assets.graph.failures import Problem
+from adrd_assets.graph.step import Step
+from adrd_assets.graph.study import Study
+from resources.instance import HOLDS_LOCK, fail_orphans, open_instance, sync_partitions
+
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+class Launcher(ExitStack):
+    """Use with the study's lock held. Without an instance, it opens the study's own and closes it afterwards."""
+
+    def __init__(self, study: Study, instance: dg.DagsterInstance | None) -> None:
+        super().__init__()
+        self._study = study
+        self._given = instance
+
+    def __enter__(self) -> Self:
+        self.enter_context(warnings.catch_warnings(action="ignore"))
+        return self
+
+    @cached_property
+    def instance(self) -> dg.DagsterInstance:
+        if self._given is not None:
+            return self._given
+        instance = self.enter_context(open_instance(self._study.folder))
+        fail_orphans(instance)
+        return instance
+
+    def sync_sites(self) -> None:
+        sync_partitions(self.instance, "site", self._study.wanted_sites())
+
+    def launch(self, steps: list[Step], partition: str) -> Problem | None:
+        self.sync_sites()
+        tags = {HOLDS_LOCK: "yes"}
+        if steps[0].per == "provider":
+            providers = sync_partitions(self.instance, "provider", self._list_providers())
+            tags["dagster/asset_partition_range_start"] = providers[0]
+            tags["dagster/asset_partition_range_end"] = providers[-1]
+        result = dg.materialize(
+            build_assets(),
+            selection=[dg.AssetKey(table) for step in steps for table in step.outputs],
+            partition_key=partition if steps[0].per == "site" else None,
+            instance=self.instance,
+            resources=build_resources(self._study),
+            run_config=_QUIET,
+            tags=tags,
+            raise_on_error=False,
+        )
+        return None if result.success else _read_problem(result)
+
+    def _list_providers(self) -> list[str]:
+        providers = self._study.scan("note_embeddings").select(pl.col("provider").unique()).collect()
+        return providers.to_series().to_list() or ["none"]
+
+
+def _read_problem(result: dg.ExecuteInProcessResult) -> Problem:
+    for event in result.get_step_failure_events():
+        failure = event.step_failure_data.user_failure_data
+        if failure is not None:
+            return Problem(failure.description or "", int(str(failure.metadata["exit_code"].value)))
+    return Problem(f"Dagster run {result.run_id} was interrupted or could not go on. Finished work is kept.", 1)

@@ -1,0 +1,1 @@
+"""The report. Disclosure control is the only door to `results/`."""

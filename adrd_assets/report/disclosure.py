@@ -1,0 +1,136 @@
+"""Disclosure control: the one way for a count to reach `results/`, MLflow or Dagster's metadata."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+_COUNT_NAME = re.compile(r"(^|[._/ ])(n|count|patients)($|[._/ ])")
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Says what a column of counts gives away, in a table with one row per cell."""
+
+    n: str
+    """The column of counts."""
+    of: str | None = None
+    """Their denominator, if it is published. A small remainder is hidden like a small count."""
+    derived: tuple[str, ...] = ()
+    """Percentages, ratios and statistics from which the count could be worked out."""
+    within: tuple[tuple[str, ...], ...] = ()
+    """Each grouping whose counts add up to a known total. `((),)` says that the whole column does."""
+    holders: str | None = None
+    """For a row that names a word or code: how many patients hold it. A rare one's row is dropped."""
+
+
+def is_small(count: Any, min_cell: int) -> Any:
+    """For a number, an array or an expression."""
+    return (count > 0) & (count < min_cell)
+
+
+def format_count(count: int, min_cell: int) -> str:
+    return f"fewer than {min_cell}" if is_small(count, min_cell) else f"{count:,}"
+
+
+def disclose_metrics(metrics: Mapping[str, Any], min_cell: int) -> dict[str, float | str]:
+    return {
+        name: format_count(value, min_cell) if _COUNT_NAME.search(name) and _is_small_whole(value, min_cell) else value
+        for name, value in metrics.items()
+        if isinstance(value, str) or math.isfinite(value)
+    }
+
+
+def _is_small_whole(value: Any, min_cell: int) -> bool:
+    return not isinstance(value, str) and value == int(value) and is_small(value, min_cell)
+
+
+def disclose(table: pl.DataFrame, rules: Sequence[Counts], min_cell: int) -> tuple[pl.DataFrame, dict[str, np.ndarray]]:
+    """The table with revealing cells made null, and which cells those are, by column.
+
+    A column that is named like a count but has no rule still loses its small values.
+    """
+    for rule in rules:
+        if rule.holders:
+            table = table.filter(pl.col(rule.holders) >= min_cell)
+    ruled = {name for rule in rules for name in (rule.n, rule.of)}
+    unruled = [name for name, kind in table.schema.items() if kind.is_integer() and name not in ruled]
+    hidden: dict[str, np.ndarray] = {}
+    for rule in [*rules, *(Counts(name) for name in unruled if _COUNT_NAME.search(name))]:
+        for name, rows in _hide(table, rule, min_cell).items():
+            hidden[name] = hidden.get(name, rows) | rows
+    return table.with_columns(pl.when(pl.Series(~rows)).then(name).alias(name) for name, rows in hidden.items()), hidden
+
+
+def _hide(table: pl.DataFrame, rule: Counts, min_cell: int) -> dict[str, np.ndarray]:
+    counts = table[rule.n].fill_null(0).to_numpy().astype(float)
+    small = is_small(counts, min_cell)
+    totals = {}
+    if rule.of:
+        denominators = table[rule.of].fill_null(0).to_numpy()
+        totals[rule.of] = is_small(denominators, min_cell)
+        small |= is_small(denominators - counts, min_cell)
+    numbered = table.select(pl.all(), pl.int_range(pl.len()).alias("__row"))
+    groups = [
+        rows.to_numpy()
+        for keys in rule.within
+        for rows in (
+            numbered.group_by(keys, maintain_order=True).agg("__row")["__row"] if keys else [numbered["__row"]]
+        )
+    ]
+    hidden = hide_complements(counts, small, groups, min_cell, do_groups_cross=len(rule.within) > 1)
+    return dict.fromkeys((rule.n, *rule.derived), hidden) | totals
+
+
+def hide_complements(
+    counts: np.ndarray, small: np.ndarray, groups: list[np.ndarray], min_cell: int, *, do_groups_cross: bool = False
+) -> np.ndarray:
+    """Hide more cells, smallest first, until no group's total gives away a small cell or a small sum of cells."""
+    hidden = small.copy()
+
+    def hide_one_more(rows: np.ndarray) -> bool:
+        shown = rows[~hidden[rows]]
+        if shown.size:
+            # A zero comes last: a reader who guesses it has the small cell back.
+            hidden[shown[np.argmin(np.where(counts[shown] > 0, counts[shown], np.inf))]] = True
+        return bool(shown.size)
+
+    def is_exposed(rows: np.ndarray) -> bool:
+        covered = rows[hidden[rows]]
+        return bool(covered.size == 1 or is_small(counts[covered].sum(), min_cell))
+
+    while True:
+        if any([is_exposed(rows) and hide_one_more(rows) for rows in groups]):  # noqa: C419 (every group has its turn)
+            continue
+        solved = _find_solvable(hidden, groups) & small if do_groups_cross and hidden.any() else np.zeros_like(small)
+        nearby = [rows for rows in groups if solved[rows].any()]
+        if not (nearby and (hide_one_more(np.concatenate(nearby)) or hide_one_more(np.arange(counts.size)))):
+            return hidden
+
+
+def _find_solvable(hidden: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
+    """Hidden cells that adding and subtracting several totals recovers: those in the totals' row space."""
+    cells = np.flatnonzero(hidden)
+    equations = np.array([np.isin(cells, rows) for rows in groups], float)
+    solvable = np.zeros_like(hidden)
+    solvable[cells] = np.einsum("cg,gc->c", np.linalg.pinv(equations), equations) > 1 - 1e-8
+    return solvable
+
+
+def disclose_flow(flow: pl.DataFrame, min_cell: int) -> tuple[pl.DataFrame, dict[str, np.ndarray]]:
+    """A cohort's flow, in order, where any two neighbouring remainders would give the exclusion between them."""
+    excluded, remaining = flow["n_excluded"].to_numpy(), flow["n_remaining"].to_numpy()
+    hidden = hide_complements(excluded, is_small(excluded, min_cell), [np.flatnonzero(excluded)], min_cell)
+    is_after_first, is_before_last = hidden.cumsum() > 0, hidden.cumsum() < hidden.sum()
+    # With too few exclusions to hide among, the starting number goes, since the final one is used throughout.
+    is_exposed = hidden.sum() == 1 or is_small(excluded[hidden].sum(), min_cell)
+    unknown = (is_before_last & (is_after_first | is_exposed)) | is_small(remaining, min_cell)
+    if is_small(remaining[-1], min_cell):
+        last_cut = np.flatnonzero(excluded * is_small(remaining, min_cell))[:1]
+        hidden[last_cut] = True
+    masks = {"n_excluded": hidden, "n_remaining": unknown}
+    return flow.with_columns(pl.when(pl.Series(~rows)).then(name).alias(name) for name, rows in masks.items()), masks

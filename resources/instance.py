@@ -1,0 +1,56 @@
+"""The study's own Dagster instance, and its recovery after a kill."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import dagster as dg
+
+from resources.files import write_atomically
+from resources.study_folder import StudyFolder
+
+HOLDS_LOCK = "adrd/holds_lock"
+
+
+def make_home(study: StudyFolder) -> Path:
+    home = study.make_private() / "dagster"
+    write_atomically(home / "dagster.yaml", Path(__file__).with_name("dagster.yaml").read_bytes())
+    return home
+
+
+def open_instance(study: StudyFolder) -> dg.DagsterInstance:
+    return dg.DagsterInstance.from_config(str(make_home(study)))
+
+
+def fail_orphans(instance: dg.DagsterInstance, *, sparing: str | None = None) -> None:
+    """Call with the study's lock held: any other run that claims to hold it has died, and its pool slot is stuck."""
+    unfinished = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
+    for run in instance.get_runs(dg.RunsFilter(statuses=unfinished, tags={HOLDS_LOCK: "yes"})):
+        if run.run_id != sparing:
+            instance.event_log_storage.free_concurrency_slots_for_run(run.run_id)
+            instance.report_run_failed(run, "The run's process was stopped. The next run takes up its work.")
+
+
+@contextmanager
+def locked_for_run(study: StudyFolder, instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
+    """Hold the study's lock for a run, unless the refresh that started the run holds it already."""
+    lock = study.lock()
+    if lock.is_locked:
+        yield
+        return
+    with lock:
+        fail_orphans(instance, sparing=run_id)
+        instance.add_run_tags(run_id, {HOLDS_LOCK: "yes"})
+        try:
+            yield
+        finally:
+            instance.add_run_tags(run_id, {HOLDS_LOCK: "no"})
+
+
+def sync_partitions(instance: dg.DagsterInstance, name: str, keys: list[str]) -> list[str]:
+    """Make `keys` the partitions of that name, and return them in Dagster's order, which ranges follow."""
+    known = instance.get_dynamic_partitions(name)
+    for key in set(known) - set(keys):
+        instance.delete_dynamic_partition(name, key)
+    instance.add_dynamic_partitions(name, sorted(set(keys) - set(known)))
+    return list(instance.get_dynamic_partitions(name))
