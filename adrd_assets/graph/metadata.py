@@ -23,7 +23,7 @@ def describe_columns(schema: type[Table]) -> dict[str, Any]:
             spec.description,
             dg.TableColumnConstraints(nullable=spec.nullable, other=[str(rule.error) for rule in spec.checks]),
         )
-        for name, spec in model.columns.items()
+        for name, spec in schema.specs().items()
     ]
     constraints = dg.TableConstraints([f"unique by {', '.join(model.unique)}"] if model.unique else [])
     lineage = {

@@ -20,7 +20,7 @@ def write_validated(frame: pl.DataFrame | pl.LazyFrame, schema: type[Table], pat
     present = frame.collect_schema()
     columns = [
         pl.col(name).cast(spec.dtype.type)
-        for name, spec in schema.to_schema().columns.items()
+        for name, spec in schema.specs().items()
         if spec.regex or name in present
     ]
     table = frame.select(columns).with_columns(cs.float().fill_nan(None))

@@ -31,9 +31,15 @@ class Table(pa.DataFrameModel):
         return re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
 
     @classmethod
+    def specs(cls) -> dict[str, pa.Column]:
+        """The columns in their stored order: the patient first, vectors last."""
+        columns = cls.to_schema().columns.items()
+        return dict(sorted(columns, key=lambda item: (item[1].regex, item[0] != "site", item[0] != "patient_id")))
+
+    @classmethod
     def polars_schema(cls) -> dict[str, pl.DataType]:
         """The fixed columns' types; vector columns are not among them."""
-        return {name: spec.dtype.type for name, spec in cls.to_schema().columns.items() if not spec.regex}
+        return {name: spec.dtype.type for name, spec in cls.specs().items() if not spec.regex}
 
     @classmethod
     def blank(cls) -> pl.DataFrame:
