@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from adrd_assets.cli import export, init, run
+from adrd_assets.cli import export, init, run, simulate
 
 app = typer.Typer(
     help="Dementia subtypes from health records. Start with: adrd demo",
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command()(init.init)
 app.command()(run.run)
 app.command()(export.export)
+app.command()(simulate.simulate)
 
 
 def main() -> None:

@@ -45,6 +45,8 @@ class Simulation:
 
 def check_folder(folder: Path) -> None:
     """Refuse a place where writing could replace someone's own files."""
+    if any(parent.is_file() for parent in folder.parents):
+        raise InputError(f"{folder} lies under a file. Name a new or empty folder.")
     if folder.exists() and not (folder / MARKER).is_file() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists and was not written by the simulator. Name a new or empty folder.")
 
