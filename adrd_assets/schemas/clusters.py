@@ -39,3 +39,12 @@ class ClusterNames(ClusteringTable):
 
     cluster: int = column("Numbered as in `clusters`", ge=1)
     name: str = column("What sets the cluster apart, in a few words")
+
+
+class ClusterCriteria(ClusteringTable):
+    """Each criterion at each number of clusters that a method tried."""
+
+    criterion: str = column("silhouette, inertia, bic, log_likelihood or net_similarity")
+    k: int = column("The number of clusters", ge=1)
+    value: float = column("The criterion's value")
+    is_chosen: bool = column("Whether the method ended with this many clusters")

@@ -1,10 +1,11 @@
 """What every clustering method takes and returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import dataclass, field, replace
+from typing import Protocol, Self
 
 import numpy as np
+from scipy import sparse
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,19 @@ class Points:
     """(rows,) how many patients each row stands for."""
     categories: np.ndarray | None = None
     """(rows, features) integer levels from 0, for methods that model categories."""
+    held: sparse.csr_array | None = None
+    """(rows, codes) 1 where a code was recorded, for methods that model codes."""
+    families: np.ndarray | None = None
+    """(codes,) equal for the codes of one category."""
+
+    def take(self, rows: np.ndarray, weights: np.ndarray | None = None) -> Self:
+        return replace(
+            self,
+            coordinates=self.coordinates[rows],
+            weights=self.weights[rows] if weights is None else weights.astype(np.float64),
+            categories=None if self.categories is None else self.categories[rows],
+            held=None if self.held is None else self.held[rows],
+        )
 
 
 @dataclass(frozen=True)

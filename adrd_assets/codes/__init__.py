@@ -1,0 +1,1 @@
+"""From diagnosis histories to vectors."""

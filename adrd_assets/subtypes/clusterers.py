@@ -1,0 +1,59 @@
+"""Each view's methods, set up as the study asks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from adrd_assets.settings.clustering import ClusteringSettings
+from adrd_assets.subtypes.methods.affinity import affinity
+from adrd_assets.subtypes.methods.base import Clustering, Method, Points
+from adrd_assets.subtypes.methods.kernel_kmeans import kernel_kmeans
+from adrd_assets.subtypes.methods.kmeans import kmeans
+from adrd_assets.subtypes.methods.latent_classes import latent_classes
+from adrd_assets.subtypes.methods.ward import absorb_small, ward
+
+# Validation refits each method about 200 times, so it makes do with fewer random starts and silhouette samples.
+_QUICK_STARTS = 8
+_QUICK_SCORED_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Clusterer:
+    method: str
+    settings: ClusteringSettings
+    min_cell: int
+
+    def cluster(self, points: Points, *, seed: int, k: int | None = None, quick: bool = False) -> Clustering:
+        """A label for each row. Without `k`, the method chooses among those that the settings allow."""
+        share = self.settings.min_share
+        min_size = max(self.min_cell, share * points.weights.sum()) if share else 1
+        ks: Sequence[int] = (k,) if k else self.settings.ks
+        twin = np.arange(len(points.weights))
+        if points.categories is not None:
+            packed = np.ascontiguousarray(points.categories, np.int16).view(f"V{2 * points.categories.shape[1]}")
+            _, first, twin = np.unique(packed.ravel(), return_index=True, return_inverse=True)
+            points = points.take(first, np.bincount(twin, points.weights))
+        if not np.ptp(points.coordinates, axis=0).any():
+            return Clustering(np.zeros(len(twin), np.intp))
+        found = self._choose(min_size, quick)(points, ks=ks, seed=seed)
+        large = np.bincount(found.labels, points.weights) >= min_size
+        if not large.any():
+            return Clustering(np.zeros(len(twin), np.intp))
+        return Clustering(absorb_small(points.coordinates, found.labels, points.weights, large)[twin], found.scores)
+
+    def _choose(self, min_size: float, quick: bool) -> Method:
+        if self.method == "ward":
+            exact = partial(ward, refine=self.settings.refine, min_size=min_size)
+            return partial(exact, scored_rows=_QUICK_SCORED_ROWS) if quick else exact
+        if self.method == "affinity":
+            return affinity
+        started = {"kmeans": kmeans, "kernel_kmeans": kernel_kmeans, "latent_classes": latent_classes}[self.method]
+        return partial(started, starts=_QUICK_STARTS) if quick else started
+
+
+def list_clusterers(view: str, settings: ClusteringSettings, min_cell: int) -> list[Clusterer]:
+    """The headline method comes first."""
+    methods = dict.fromkeys(settings.feature_methods) if view == "features" else ["ward"]
+    return [Clusterer(method, settings, min_cell) for method in methods]

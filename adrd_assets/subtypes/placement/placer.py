@@ -1,0 +1,99 @@
+"""A linear rule that imitates a clustering. It holds a few numbers per term and nothing per patient."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse, special
+from sklearn.covariance import ledoit_wolf
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
+
+from adrd_assets.subtypes.ward import average_rows
+
+Design = np.ndarray | sparse.csr_array
+"""(patients, terms): sparse for codes and categories, dense for vectors."""
+
+ODD_SHARE = 0.01
+"""A patient fits no cluster if less typical than all but this share of the cohort, or as hard to place."""
+SURE_ENOUGH = 0.7
+MAX_TAUGHT = 50_000
+
+
+class Placement(NamedTuple):
+    cluster: np.ndarray
+    confidence: np.ndarray
+    fits_none: np.ndarray
+
+
+@dataclass(frozen=True)
+class Placer:
+    clusters: np.ndarray
+    """(k,) the clusters' numbers."""
+    weights: np.ndarray
+    """(terms, k) what each term adds to each cluster's log odds."""
+    bias: np.ndarray
+    profiles: np.ndarray
+    """(terms, any) what typical patients look like: log frequencies of terms, or clusters' mean directions."""
+    limits: np.ndarray
+    """The least typicality and the least confidence that still count as a fit."""
+
+    def place(self, design: Design) -> Placement:
+        chances = special.softmax(design @ self.weights + self.bias, axis=1)
+        confidence = chances.max(axis=1)
+        is_odd = (self.measure_typicality(design) < self.limits[0]) | (abs(design).sum(axis=1) == 0)
+        return Placement(self.clusters[chances.argmax(axis=1)], confidence, is_odd | (confidence < self.limits[1]))
+
+    def measure_typicality(self, design: Design) -> np.ndarray:
+        if not design.shape[0]:
+            return np.empty(0)
+        return (normalize(design, "l1" if sparse.issparse(design) else "l2") @ self.profiles).max(axis=1)
+
+
+def fit_placer(design: Design, clusters: np.ndarray, *, vectors: np.ndarray | None = None, seed: int = 0) -> Placer:
+    """Learn to give these patients their `clusters`, of which there are two or more.
+
+    A sparse design's last term is "anything else", which sways no choice and counts as very rare. Where the patients
+    were clustered on sums of the terms' `vectors`, give those.
+    """
+    if len(clusters) > MAX_TAUGHT:
+        rows = np.sort(np.random.default_rng(seed).choice(len(clusters), MAX_TAUGHT, replace=False))
+        design, clusters = design[rows], clusters[rows]
+    numbers, labels = np.unique(clusters, return_inverse=True)
+    if not sparse.issparse(design):
+        weights, bias = _discriminate(design, labels)
+        profiles = normalize(average_rows(design, labels)).T
+    else:
+        shares = np.r_[(design[:, :-1] > 0).sum(axis=0), 0] + 1
+        profiles = np.log(shares / shares.sum())[:, None]
+        if vectors is None:
+            weights, bias = _regress(design, labels)
+        else:
+            by_axis, bias = _discriminate(design @ vectors, labels)
+            weights = vectors @ by_axis
+    placer = Placer(numbers, weights, bias, profiles, np.array([-np.inf, 0]))
+    is_known = abs(design).sum(axis=1) > 0
+    typicality = np.quantile(placer.measure_typicality(design)[is_known], ODD_SHARE) if is_known.any() else 0
+    confidence = min(np.quantile(placer.place(design).confidence, ODD_SHARE), SURE_ENOUGH)
+    return replace(placer, limits=np.floor(100 * np.array([typicality, confidence]) - 0.5) / 100)
+
+
+def _regress(design: sparse.csr_array, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Penalised logistic regression. Unlike a table of rates, its weights do not give back small counts."""
+    k = labels.max() + 1
+    weights, bias = np.zeros((design.shape[1], k)), np.log(np.bincount(labels))
+    if design.shape[1] > 1:
+        fit = LogisticRegression(C=1.0, max_iter=300).fit(design[:, :-1], labels)
+        weights[:-1, -len(fit.coef_) :] = fit.coef_.T
+        bias = np.r_[np.zeros(k - len(fit.intercept_)), fit.intercept_]
+    return weights, bias
+
+
+def _discriminate(rows: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Linear discriminant analysis, which sees only the clusters' means and their shared, shrunken covariance."""
+    means = average_rows(rows, labels)
+    covariance, _ = ledoit_wolf(rows - means[labels], assume_centered=True)
+    covariance += np.eye(len(covariance)) * (np.trace(covariance) / len(covariance) * 0.01 + 1e-9)
+    middle = means.mean(axis=0)
+    weights = np.linalg.solve(covariance, (means - middle).T)
+    return weights, np.log(np.bincount(labels)) - ((means + middle).T * weights).sum(axis=0) / 2

@@ -1,0 +1,1 @@
+"""Whether clusters are real: stability, replication, a test against no structure, confounding and the verdict."""

@@ -1,0 +1,58 @@
+"""One verdict for a clustering, and the reason in a plain sentence."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from adrd_assets.subtypes.validation.no_structure import ALPHA
+
+WEAK_ALPHA = 0.05
+MIN_GAP = 2.0
+MIN_JACCARD = 0.75
+MIN_REPLICATION = 0.3
+MAX_EXPLAINED = {"record size": 0.5, "note length": 0.5, "sex": 0.5, "provider": 0.75, "site": 0.75}
+"""Providers' and sites' case mix really does differ, so they must all but decide the cluster to count against it."""
+WORTH_NAMING = 0.25
+
+
+@dataclass(frozen=True)
+class Evidence:
+    view: str
+    p_value: float
+    gap: float
+    jaccard: float
+    replication: float | None
+    """The adjusted Rand index in held-out patients, where there are enough to tell."""
+    explained: Mapping[str, float]
+
+
+def reach_verdict(evidence: Evidence) -> tuple[str, str]:
+    """supported, weak or none, and why."""
+    # Sex is one of the clinical features, so there it is a finding and not an artefact.
+    suspects = {
+        name: share for name, share in evidence.explained.items() if (evidence.view, name) != ("features", "sex")
+    }
+    worst = max(suspects, key=lambda name: suspects[name] / MAX_EXPLAINED[name], default=None)
+    share = suspects[worst] if worst else 0.0
+    if worst and share >= MAX_EXPLAINED[worst]:
+        return "none", f"The clusters mostly follow {worst}, which explains {share:.0%} of the split between them."
+    aside = f" They partly follow {worst}, which explains {share:.0%} of the split." if share >= WORTH_NAMING else ""
+
+    p = f"P = {evidence.p_value:.2g}"
+    if evidence.p_value > WEAK_ALPHA:
+        return "none", f"Simulated cohorts with no subtypes gave clusters just as distinct ({p}).{aside}"
+    doubts = []
+    if evidence.p_value > ALPHA:
+        doubts.append("chance is not firmly ruled out")
+    if evidence.gap < MIN_GAP:
+        doubts.append("they shade into each other with no gap, as slices of a gradient would")
+    if evidence.jaccard < MIN_JACCARD:
+        doubts.append(f"they change when patients are resampled (mean overlap {evidence.jaccard:.2f})")
+    if evidence.replication is not None and evidence.replication < MIN_REPLICATION:
+        doubts.append("they were not found again in held-out patients")
+    lead = f"The clusters are more distinct than in simulated cohorts with no subtypes ({p})"
+    if doubts:
+        return "weak", f"{lead}, but {', and '.join(doubts)}.{aside}"
+    return "supported", (
+        f"{lead}, have a gap between them, and come back when patients are resampled "
+        f"(mean overlap {evidence.jaccard:.2f}).{aside}"
+    )
