@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import polars as pl
-from resources.study_folder import StudyFolder
 
 from adrd_assets.graph.step import Run, step
 from adrd_assets.schemas.extracts import TABLES
 from adrd_assets.settings.extracts import ExtractSettings
+from resources.study_folder import StudyFolder
 
 
 def _inputs(study: StudyFolder, site: str) -> list[Path | str]:

@@ -22,6 +22,11 @@ def init(
     preset: Annotated[Preset, typer.Option(help="'paper' selects each method as published.")] = Preset.DEFAULT,
 ) -> None:
     """Make a study folder with a short, commented study.yaml."""
+    make_study(study, preset)
+    console.print(f"Put each site's files in {study}/inbox/<site>/<extract>/, then run: adrd check {study}")
+
+
+def make_study(study: Path, preset: Preset) -> None:
     folder = StudyFolder(study)
     if folder.settings_file.exists() or study.is_file():
         raise InputError(f"{study} exists already, and is left as it is. Name a new folder, or edit its study.yaml.")
@@ -29,4 +34,3 @@ def init(
     folder.make_private()
     template = Path(__file__).with_name("study.yaml").read_text(encoding="utf-8")
     folder.settings_file.write_text(template.replace("preset: default", f"preset: {preset}"), encoding="utf-8")
-    console.print(f"Put each site's files in {folder.inbox}/<site>/<extract>/, then run: adrd check {study}")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from adrd_assets.cli import export, init, run, simulate
+from adrd_assets.cli import audit, demo, export, init, run, simulate, ui
 
 app = typer.Typer(
     help="Dementia subtypes from health records. Start with: adrd demo",
@@ -15,9 +15,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo.demo)
 app.command()(init.init)
 app.command()(run.run)
 app.command()(export.export)
+app.command()(ui.ui)
+app.command()(audit.audit)
 app.command()(simulate.simulate)
 
 

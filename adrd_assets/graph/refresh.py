@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from filelock import Timeout
 
-from adrd_assets.audit import log
 from adrd_assets.errors import InputError
 from adrd_assets.graph import catalog
 from adrd_assets.graph.failures import Problem
@@ -117,10 +116,10 @@ def _drop_removed_sites(study: Study) -> bool:
         raise InputError(f"inbox/{POOLED}: that name stands for all sites together. Rename the folder.")
     removed = sorted(set(study.store.partitions("patients")) - set(wanted))
     for site in removed:
-        log.record(study.folder, "site removed", site=site)
         # Descendants first, so that a kill midway leaves the site's patients to be found next time.
-        for step in reversed(catalog.steps_for()):
-            study.discard(step, site)
+        study.discard(
+            [(step, site) for step in reversed(catalog.steps_for()) if step.per == "site"], "site removed", site=site
+        )
     return bool(removed)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from adrd_assets.audit import log
 from adrd_assets.errors import InputError
 from adrd_assets.graph import catalog
 from adrd_assets.graph.step import Needs, Step
@@ -57,12 +58,13 @@ class Study:
             return [POOLED]
         return self.loaded_sites() if site == POOLED else [site]
 
+    def is_computed(self, table: str) -> bool:
+        return bool(self._find_records(table, POOLED))
+
     def records(self, table: str, site: str = POOLED) -> list[Record]:
-        step = catalog.producer(table)
-        records = [self.store.record(step.name, partition) for partition in self.partitions(step, site)]
-        if not records or None in records:
-            raise InputError(f"{table} has not been computed yet. Run: adrd run {self.folder.root} {table}")
-        return [record for record in records if record]
+        if records := self._find_records(table, site):
+            return records
+        raise InputError(f"{table} has not been computed yet. Run: adrd run {self.folder.root} {table}")
 
     def scan(self, table: str, site: str = POOLED) -> pl.LazyFrame:
         return self.store.scan(table, [record.partition for record in self.records(table, site)])
@@ -81,7 +83,7 @@ class Study:
         """The outside files that a step reads, and strings that stand for other outside state."""
         watched = [*(step.watch(self.folder, partition) if step.watch else [])]
         for kind in step.needs.sections.values():
-            watched += _paths_in(self._section(kind)[1].model_dump())
+            watched += paths_in(self._section(kind)[1].model_dump())
         if step.is_source:
             watched += Withdrawals(self.folder.private).digests
         return [each for each in watched if isinstance(each, Path)], [each for each in watched if isinstance(each, str)]
@@ -114,8 +116,21 @@ class Study:
         outputs |= {self.folder.root / name: digest for name, digest in record.published.items()}
         return record if all(self.hashes.of(path) == digest for path, digest in outputs.items()) else None
 
-    def discard(self, step: Step, partition: str) -> None:
-        self.store.discard(step.name, partition, list(step.outputs))
+    def discard(self, places: list[tuple[Step, str]], event: str, **details: Any) -> None:
+        """Delete these steps' partitions, and the files they wrote in `private/`, and log why."""
+        log.record(self.folder, event, discarded=[(step.name, partition) for step, partition in places], **details)
+        for step, partition in places:
+            record = self.store.record(step.name, partition)
+            for path in (self.folder.root / name for name in (record.published if record else ())):
+                if path.is_relative_to(self.folder.private):
+                    path.unlink(missing_ok=True)
+            self.store.discard(step.name, partition, list(step.outputs))
+
+    def _find_records(self, table: str, site: str) -> list[Record]:
+        """All of them, or none."""
+        step = catalog.producer(table)
+        records = [self.store.record(step.name, partition) for partition in self.partitions(step, site)]
+        return [record for record in records if record and all(records) and table in record.tables]
 
     def _section(self, kind: type[Section]) -> tuple[str, Section]:
         if kind is Settings:
@@ -124,9 +139,9 @@ class Study:
         return name, getattr(self.settings, name)
 
 
-def _paths_in(value: Any) -> Iterator[Path]:
+def paths_in(value: Any) -> Iterator[Path]:
     if isinstance(value, Path) and value.is_file():
         yield value
     elif isinstance(value, dict | list | tuple):
         for each in value.values() if isinstance(value, dict) else value:
-            yield from _paths_in(each)
+            yield from paths_in(each)

@@ -38,7 +38,7 @@ TITLE = re.compile(
 )
 ADDRESS = re.compile(r"(?<!\S)[^\s@]+@\S+|\b(?:https?://|www\.)\S+")
 SEX_LETTER = re.compile(r"(?:(?<=\d)|\b(?i:yo|y/o|y\.o\.|old|sex:|gender:))\s?[MF]\b")
-NUMBER = re.compile(rf"(?<!\w)\d+(?:[/.:,-]\d+)*(?:(?:st|nd|rd|th)\b)?")
+NUMBER = re.compile(r"(?<!\w)\d+(?:[/.:,-]\d+)*(?:(?:st|nd|rd|th)\b)?")
 CALENDAR = re.compile(
     r"\b(?:January|February|March|April|May|June|July|August|September|October|November|December"
     r"|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b"

@@ -122,7 +122,10 @@ def _find_solvable(hidden: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
 
 
 def disclose_flow(flow: pl.DataFrame, min_cell: int) -> tuple[pl.DataFrame, dict[str, np.ndarray]]:
-    """A cohort's flow, in order, where any two neighbouring remainders would give the exclusion between them."""
+    """A cohort's flow for all sites together. Two neighbouring remainders would give the exclusion between them."""
+    flow = flow.group_by("position", "criterion").agg(pl.sum("n_excluded", "n_remaining")).sort("position", "criterion")
+    if flow.is_empty():
+        return flow, {}
     excluded, remaining = flow["n_excluded"].to_numpy(), flow["n_remaining"].to_numpy()
     hidden = hide_complements(excluded, is_small(excluded, min_cell), [np.flatnonzero(excluded)], min_cell)
     is_after_first, is_before_last = hidden.cumsum() > 0, hidden.cumsum() < hidden.sum()

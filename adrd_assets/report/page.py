@@ -122,9 +122,8 @@ class Page:
 
     def flow(self, name: str, flow: pl.DataFrame, *, caption: str = "How the cohort was selected.") -> None:
         """The CONSORT diagram of a `Flow` table, for all sites together."""
-        totals = flow.group_by("position", "criterion").agg(pl.sum("n_excluded", "n_remaining")).sort("position")
-        if totals.height:
-            self.blocks.append(Listing(name, caption, *disclose_flow(totals, self.min_cell), kind="flow"))
+        if flow.height:
+            self.blocks.append(Listing(name, caption, *disclose_flow(flow, self.min_cell), kind="flow"))
 
     def figure(
         self, name: str, table: pl.DataFrame, draw: Draw, *, caption: str, size: tuple[float, float] = (8, 3.6)

@@ -10,6 +10,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from adrd_assets.errors import InputError
+from adrd_assets.settings.operations import OperationSettings
 from adrd_assets.settings.study import Settings
 
 
@@ -44,6 +45,14 @@ def load_settings(folder: Path) -> Settings:
         return Settings.model_validate(read_yaml(folder), context={"folder": folder})
     except ValidationError as error:
         raise InputError(f"study.yaml: {_explain(error.errors()[0])}") from None
+
+
+def load_operations(folder: Path) -> OperationSettings:
+    """For the sensors, which must go on, and reach the webhook, while another section is wrong."""
+    try:
+        return OperationSettings.model_validate(read_yaml(folder).get("operations") or {})
+    except (InputError, ValidationError):
+        return OperationSettings()
 
 
 def _explain(problem: Mapping[str, Any]) -> str:

@@ -30,6 +30,8 @@ class OperationSettings(Section):
     """Where networks run. `auto` takes CUDA, then Apple's GPU, then the CPU."""
     settle_seconds: float = Field(10, ge=0)
     """The sensor reads the inbox only once no file in it has changed for this long."""
+    refresh_hours: float | None = Field(None, gt=0)
+    """Also refresh this often under `adrd ui`. The sensor watches files, so a site in a database needs this."""
     webhook_url: str | None = Field(None, pattern=r"^https?://")
     """Where to POST a JSON message when a refresh fails under `adrd ui`."""
     mlflow_uri: str | None = None
