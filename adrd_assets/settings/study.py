@@ -13,6 +13,7 @@ from adrd_assets.settings.features import FeatureSettings
 from adrd_assets.settings.notes import NoteSettings
 from adrd_assets.settings.operations import OperationSettings, PrivacySettings, ProjectSettings
 from adrd_assets.settings.outcomes import OutcomeSettings
+from adrd_assets.settings.sections import HeaderSettings
 from adrd_assets.settings.topics import TopicSettings
 from adrd_assets.settings.validation import ValidationSettings
 from adrd_assets.settings.vocabulary import VocabularySettings
@@ -37,6 +38,7 @@ class Settings(Section):
     clustering: ClusteringSettings = ClusteringSettings()
     validation: ValidationSettings = ValidationSettings()
     outcomes: OutcomeSettings = OutcomeSettings()
+    headers: HeaderSettings = HeaderSettings()
     privacy: PrivacySettings = PrivacySettings()
     operations: OperationSettings = OperationSettings()
 

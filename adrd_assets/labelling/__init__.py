@@ -1,0 +1,1 @@
+"""The local page on which clinicians label sentences and sections."""

@@ -1,0 +1,1 @@
+"""Symptoms in seven domains, read from notes (Cheng et al. 2025)."""

@@ -1,0 +1,1 @@
+"""What the text methods share: sections, sentences, and classifiers with their training."""
