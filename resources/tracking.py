@@ -28,7 +28,7 @@ class Tracking:
         self._mlflow: Any = None
         self.has_failed = False
 
-    def start(self, *, uri: str | None, experiment: str, params: Mapping[str, Any]) -> None:
+    def start(self, *, uri: str | None, params: Mapping[str, Any]) -> None:
         if self._mlflow is not None:
             return
         # By default an unreachable server is retried for minutes.
@@ -38,7 +38,7 @@ class Tracking:
         import mlflow
 
         try:
-            self._open(uri, experiment)
+            self._open(uri)
         except mlflow.MlflowException:
             if uri is None:
                 raise
@@ -57,15 +57,17 @@ class Tracking:
         if self._mlflow is not None:
             self._mlflow.end_run(status="FAILED" if self.has_failed else "FINISHED")
 
-    def _open(self, uri: str | None, experiment: str) -> None:
+    def _open(self, uri: str | None) -> None:
         import mlflow
         from dagster_mlflow.resources import MlFlow
 
         mlflow.set_tracking_uri(uri or self._make_database())
+        # An experiment remembers where its figures go, so a study that has moved starts another.
+        study_id = hash_json(str(self._study.root))[:8]
+        experiment = f"adrd {self._study.root.name} {study_id}"
         artifacts = None if uri else (self._study.private / "mlflow" / "artifacts").as_uri()
         if mlflow.get_experiment_by_name(experiment) is None:
             mlflow.create_experiment(experiment, artifact_location=artifacts)
-        study_id = hash_json(str(self._study.root))[:16]
         # The study's lock is held, so a run that is still open belongs to a process that was killed.
         still_open = f"tags.`{_STUDY_TAG}` = '{study_id}' and attributes.status = 'RUNNING'"
         for orphan in mlflow.search_runs(experiment_names=[experiment], filter_string=still_open, output_format="list"):

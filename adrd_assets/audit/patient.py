@@ -40,7 +40,7 @@ def trace_patient(study: Study, site: str, patient_id: str) -> list[str]:
         for table in sorted(exclusions)
     ]
     lines += [f"In {table}: {rows.height} row(s)" for table, rows in found.items() if table not in exclusions]
-    # A step that only reads the extracts may look at a patient and leave them out; one that reads their results uses them.
+    # Being in the extracts alone puts a patient in no model.
     derived = {table for table in found if not catalog.producer(table).is_source} - exclusions
     aggregates = [
         table
@@ -52,7 +52,5 @@ def trace_patient(study: Study, site: str, patient_id: str) -> list[str]:
     exports = [
         entry for entry in log.read(study.folder) if entry["event"] == "export" and entry["details"]["table"] in found
     ]
-    return lines + [
-        f"{entry['details']['table']} was exported on {entry['time']} by {entry['user']} to {entry['details']['destination']}"
-        for entry in exports
-    ]
+    wording = "{details[table]} was exported on {time} by {user} to {details[destination]}"
+    return lines + [wording.format(**entry) for entry in exports]

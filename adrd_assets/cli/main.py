@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from adrd_assets.cli import audit, demo, export, init, run, simulate, ui
+from adrd_assets.cli import audit, demo, export, init, run, simulate, ui, withdraw
 
 app = typer.Typer(
     help="Dementia subtypes from health records. Start with: adrd demo",
@@ -21,6 +21,7 @@ app.command()(run.run)
 app.command()(export.export)
 app.command()(ui.ui)
 app.command()(audit.audit)
+app.command()(withdraw.withdraw)
 app.command()(simulate.simulate)
 
 

@@ -124,7 +124,7 @@ def _compute(step: Step, partition: str, context: dg.AssetExecutionContext) -> R
     tracking: Tracking = context.resources.mlflow
     settings = study.settings
     params = {_as_key(key): value for key, value in flatten(settings).items()}
-    tracking.start(uri=settings.operations.mlflow_uri, experiment=f"adrd {study.folder.root.name}", params=params)
+    tracking.start(uri=settings.operations.mlflow_uri, params=params)
     with timed(step.name if partition == POOLED else f"{step.name} [{partition}]"):
         record, run = execute(step, partition, study, device=context.resources.device, run_id=context.run.run_id)
     _track(step, record, run, tracking)
