@@ -33,6 +33,8 @@ class Design:
     """Whether each subtype's codes are picked from the background's, so that subtypes overlap it and each other."""
     missed: bool = False
     """Whether short records miss some of the patient's conditions."""
+    paired: float = 0.0
+    """The share of conditions that are usually recorded with a second code."""
     recoded: float = 0.0
     """The share of codes that the second site, and separately the ICD-10 era, records under another code."""
 
@@ -66,6 +68,7 @@ def plant_codes(design: Design, seed: int) -> tuple[pl.DataFrame, np.ndarray]:
     repeats = np.exp(rng.uniform(0, np.log(30), n))
     site, late = np.arange(n) >= n // 2, rng.random(n) < 0.5
     by_site, by_era = rng.random((2, total)) < design.recoded
+    is_paired = rng.random(total) < design.paired
 
     own_weights = 1 / np.arange(1, design.subtype_codes + 1) ** 0.5
     pools = np.arange(k * design.subtype_codes).reshape(k, -1)
@@ -85,6 +88,8 @@ def plant_codes(design: Design, seed: int) -> tuple[pl.DataFrame, np.ndarray]:
             when = date(2018 if late[i] else 2012, 1, 1)
             seen.add(i)
             rows.append(("ab"[int(site[i])], f"{i:07d}", name, 1 + rng.poisson(repeats[i] - 1), when))
+            if is_paired[code] and rng.random() < 0.8:
+                rows.append((*rows[-1][:2], f"SNOMED:{code}", *rows[-1][3:]))
     columns = ["site", "patient_id", "code", "n_records", "first_date"]
     return pl.DataFrame(rows, schema=columns, orient="row"), truth[sorted(seen)]
 
@@ -103,6 +108,16 @@ PLANTED = {
     "subtypes share codes": Design(shared=True, conditions=(12, 30), background_codes=300, patients=600),
     "with two gradients": Design(gradients=("skewed", "normal"), tilt=0.6, sickness=1, conditions=(8, 40)),
     "subtypes differ in size": Design(sickness=1, conditions=(8, 40)),
+    "conditions with two codes": Design(paired=0.3),
     "two sites, two eras": Design(recoded=0.3),
 }
 SHARES = [(1, 1), (1, 1, 1), (1, 1, 1, 1), (85, 15), (6, 3, 1), (10, 5, 3, 2)]
+UNPLANTED = {
+    "independent codes": Design(shares=(1,), conditions=(3, 90)),
+    "few, common codes": Design(shares=(1,), conditions=(2, 8), background_codes=40),
+    "conditions with two codes": Design(shares=(1,), paired=0.3),
+    "two sites, two eras": Design(shares=(1,), recoded=0.3),
+    "a skewed gradient tied to record size": Design(shares=(1,), gradients=("skewed",), sickness=1, conditions=(3, 90)),
+    "a strong, flat gradient": Design(shares=(1,), gradients=("flat",), tilt=1.2, conditions=(10, 40)),
+    "three gradients": Design(shares=(1,), gradients=("normal", "skewed", "flat"), tilt=1),
+}

@@ -19,6 +19,7 @@ GROUP_WEIGHT = 0.5
 MAX_AXES = 10
 NOISE_MARGIN = 1.15
 """An axis is kept if it is this much stronger than the first one past `MAX_AXES`, which is taken to be noise."""
+CLEAR_SIGNAL = 0.35
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,10 @@ class Contrasts:
     vectors: np.ndarray
     """(codes, axes) centred, so that a typical mix of codes averages to zero."""
     lifts: np.ndarray
-    """(codes, axes) the relative change in a code's frequency for one standard deviation along an axis."""
+    """(codes, axes) the relative change in a code's frequency for one standard deviation along an axis.
+
+    Only the leading axes that are well clear of noise are here, and at least one.
+    """
 
 
 def find_contrasts(histories: Histories, given: np.ndarray | None = None) -> Contrasts:
@@ -65,7 +69,8 @@ def find_contrasts(histories: Histories, given: np.ndarray | None = None) -> Con
     vectors = basis @ axes[:, :kept]
     vectors *= np.where(vectors[np.abs(vectors).argmax(axis=0), np.arange(kept)] < 0, -1, 1)
     spread = sizes.sum() / np.sqrt(strengths[:kept] * (weights @ sizes**2))
-    lifts = covary(vectors) * spread / (frequency + DAMPING)[:, None]
+    clear = max(int((signal > CLEAR_SIGNAL).sum()), 1)
+    lifts = (covary(vectors) * spread / (frequency + DAMPING)[:, None])[:, :clear]
     vectors -= np.outer(abs(basis).sum(axis=1) > 0, frequency @ vectors / frequency.sum())
     return Contrasts(vectors * np.sqrt(np.maximum(signal[:kept], 0.05) * frequency.sum()), lifts)
 

@@ -8,6 +8,8 @@ from adrd_assets.codes.hierarchy import list_groups
 PRIOR = 0.4
 """Imaginary patients added to each code's tally, per cluster."""
 MAX_PASSES = 12
+MAX_MOVED = 0.25
+"""If more patients than this move, the passes have left for some other split, such as one by site, and are undone."""
 
 
 def number_families(codes: list[str]) -> np.ndarray:
@@ -23,7 +25,7 @@ def reassign_by_likelihood(
 
     A patient's own codes are left out of their cluster's rates, or their rare codes would hold them in place.
     """
-    k = labels.max() + 1
+    k, start = labels.max() + 1, labels
     everyone, n_codes = np.arange(len(labels)), held.sum(axis=1)
     for _ in range(MAX_PASSES):
         tally = held.T @ np.eye(k)[labels]
@@ -36,6 +38,8 @@ def reassign_by_likelihood(
         moved = scores.argmax(axis=1)
         if np.bincount(moved, minlength=k).min() < min_size:
             break
+        if (moved != start).mean() > MAX_MOVED:
+            return start
         settled = (moved != labels).mean() <= 0.002
         labels = moved
         if settled:

@@ -7,7 +7,7 @@ from scipy.cluster.hierarchy import linkage
 
 from adrd_assets.subtypes.ward import average_rows
 
-DEPTH = 0.8
+DEPTH = 0.7
 """A valley counts only so far as it falls below this share of the lower of its two peaks."""
 STEPS = 16
 """Bins between two clusters' centres."""

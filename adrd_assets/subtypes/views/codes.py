@@ -12,10 +12,11 @@ from adrd_assets.codes.mixture import number_families
 from adrd_assets.codes.vectors import Pooling, embed_patients, fit_vectors
 from adrd_assets.subtypes.methods.base import Points
 from adrd_assets.subtypes.views.gradients import draw_gradients, match_shapes
+from adrd_assets.subtypes.views.trades import Trades
 
-SWEEPS = 10
-LEAST_RATE = 0.05
-"""A gradient may lower a code's rate to this share of the usual, and no further."""
+PILOTS = 3
+MAX_BOOST = 2.5
+"""Pilot cohorts tune each gradient's strength to the cohort's, within this factor. An endless one would be a step."""
 
 
 def make_points(histories: Histories, coordinates: np.ndarray) -> Points:
@@ -41,19 +42,22 @@ class CodeSource:
         """
         histories, given = self._take(rows)
         contrasts = find_contrasts(histories)
-        shapes = match_shapes(embed_patients(histories, contrasts.vectors, pooling="profile"))
-        counts = histories.counts
-        owners = np.repeat(np.arange(len(rows)), np.diff(counts.indptr))
-        codes = counts.indices.copy()
-        is_held = counts.astype(bool).toarray()
-        for _ in range(SWEEPS):
-            _trade(owners, codes, is_held, np.zeros((len(rows), 1)), np.zeros((counts.shape[1], 1)), rng)
+        lifts, trades = contrasts.lifts, Trades(histories.counts)
+
+        def measure(counts: sparse.csr_array) -> np.ndarray:
+            own = replace(histories, counts=counts)
+            return embed_patients(own, contrasts.vectors[:, : lifts.shape[1]], pooling="profile")
+
+        real = measure(histories.counts)
+        shapes, strength = match_shapes(real), np.ones(lifts.shape[1])
+        noise = measure(trades.draw(np.zeros(real.shape), lifts, rng)).var(axis=0)
+        for _ in range(PILOTS):
+            pilot = measure(trades.draw(draw_gradients(shapes, len(rows), rng), lifts * strength, rng))
+            shortfall = np.maximum(real.var(axis=0) - noise, 0) / np.maximum(pilot.var(axis=0) - noise, 1e-12)
+            strength = np.clip(strength * np.sqrt(shortfall), 1 / MAX_BOOST, MAX_BOOST)
         while True:
-            places = draw_gradients(shapes, len(rows), rng)
-            for _ in range(SWEEPS):
-                _trade(owners, codes, is_held, places, contrasts.lifts, rng)
-            traded = sparse.csr_array((counts.data, codes, counts.indptr), shape=counts.shape, copy=True)
-            yield self._reduce(replace(histories, counts=traded), given)
+            counts = trades.draw(draw_gradients(shapes, len(rows), rng), lifts * strength, rng)
+            yield self._reduce(replace(histories, counts=counts), given)
 
     def _take(self, rows: np.ndarray) -> tuple[Histories, np.ndarray | None]:
         """Only the codes that these patients hold."""
@@ -65,38 +69,3 @@ class CodeSource:
     def _reduce(self, histories: Histories, given: np.ndarray | None) -> Points:
         vectors = fit_vectors(histories, pooling=self.pooling, given=given)
         return make_points(histories, embed_patients(histories, vectors, pooling=self.pooling))
-
-
-def _trade(
-    owners: np.ndarray,
-    codes: np.ndarray,
-    is_held: np.ndarray,
-    places: np.ndarray,
-    lifts: np.ndarray,
-    rng: np.random.Generator,
-) -> None:
-    """One Metropolis sweep, in place: all (patient, code) entries are paired at random, and pairs swap codes."""
-    half = len(codes) // 2
-    a, b = rng.permutation(len(codes))[: 2 * half].reshape(2, half)
-    is_new = ~(is_held[owners[a], codes[b]] | is_held[owners[b], codes[a]])
-    a, b = a[is_new], b[is_new]
-    place_a, place_b = places.take(owners[a], axis=0), places.take(owners[b], axis=0)
-    lift_a, lift_b = lifts.take(codes[a], axis=0), lifts.take(codes[b], axis=0)
-    before, after = _rate(place_a, lift_a) * _rate(place_b, lift_b), _rate(place_a, lift_b) * _rate(place_b, lift_a)
-    accepted = rng.random(len(a)) * before < after
-    a, b = a[accepted], b[accepted]
-
-    # Two swaps of one sweep must not hand a patient the same code.
-    arrivals = np.r_[owners[a], owners[b]] * is_held.shape[1] + np.r_[codes[b], codes[a]]
-    is_first = np.zeros(len(arrivals), bool)
-    is_first[np.unique(arrivals, return_index=True)[1]] = True
-    is_clear = is_first.reshape(2, -1).all(axis=0)
-    moved, partners = np.r_[a[is_clear], b[is_clear]], np.r_[b[is_clear], a[is_clear]]
-    is_held[owners[moved], codes[moved]] = False
-    codes[moved] = codes[partners]
-    is_held[owners[moved], codes[moved]] = True
-
-
-def _rate(places: np.ndarray, lifts: np.ndarray) -> np.ndarray:
-    """Linear in the place. A rate that saturates would turn a strong gradient back into subtypes."""
-    return np.maximum(1 + np.einsum("ij,ij->i", places, lifts), LEAST_RATE)

@@ -30,6 +30,8 @@ class NoteSource:
         while True:
             drawn = rng.standard_normal(scores.shape, np.float32)
             drawn[:, :SHAPED_AXES] = draw_gradients(shapes, len(rows), rng)
-            cloud = (axes.T * spread) @ drawn.T
+            # Made orthonormal, the scores give the very same covariance rather than a noisy copy of it.
+            square = np.linalg.qr(drawn - drawn.mean(axis=0))
+            cloud = (axes.T * spread * np.sign(np.diag(square.R))) @ square.Q.T
             np.put_along_axis(cloud, cloud.argsort(axis=1), margins, axis=1)
             yield Points(self.align(cloud.T, rows), np.ones(len(rows)))
