@@ -13,7 +13,7 @@ import torch
 
 from resources.device import Device
 
-WIDTH_STEP = 16
+WIDTH_STEP, SHORT_WIDTH_STEP = 16, 4
 # About the smallest batches that keep each kind of hardware at its full matrix rate.
 BATCH_TOKENS = {"cuda": 16384, "mps": 4096, "cpu": 256}
 BFLOAT16_CPU_BATCH_TOKENS = 1024
@@ -45,7 +45,8 @@ def run_in_buckets(sequences: Sequence[Sequence[int]], forward: Forward, *, devi
 
 
 def _choose_shape(length: int, budget: int) -> tuple[int, int]:
-    width = -(-length // WIDTH_STEP) * WIDTH_STEP
+    step = WIDTH_STEP if length > WIDTH_STEP else SHORT_WIDTH_STEP
+    width = max(1, -(-length // step)) * step
     rows = budget // width
     return (rows, width) if rows > 1 else (1, length)
 
