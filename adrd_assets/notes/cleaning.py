@@ -13,9 +13,9 @@ from adrd_assets.notes.templates import find_templates, remove_templates
 
 # An encoder puts "denies hallucinations" next to "hallucinations". "No longer drives" is a finding, and stays.
 DENIAL = re.compile(
-    r"\b(?:denie[sd]|negative for|no(?! (?:longer|insight|awareness|recall|recollection|interest)\b))\b"
-    r".*?(?=\b(?:but|however|although|though|except)\b|$)",
-    re.IGNORECASE | re.MULTILINE,
+    r"(?<!\S)(?:denie[sd]|negative for|no(?! (?:longer|insight|awareness|recall|recollection|interest)\b))(?!\S)"
+    r"(?: (?!(?:but|however|although|though|except|they|reports|endorses|admits|positive)\b)\S+){0,20}",
+    re.IGNORECASE,
 )
 FUNCTION_WORDS = re.compile(
     r"(?<!\S)(?:an?|the|and|or|of|to|in|on|at|by|for|with|from|as|into|is|are|was|were|be|been|being|has|have|had"

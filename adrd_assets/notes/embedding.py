@@ -85,7 +85,7 @@ def _find_genre_axes(encode: Encode, settings: NoteSettings) -> np.ndarray:
     """Orthonormal columns along which this encoder tells kinds of document apart, whatever their subject."""
     probes = yaml.safe_load((files(__package__) / "data" / "genres.yaml").read_text(encoding="utf-8"))
     written = [
-        (genre, text.format(subject).replace(".", "").replace(",", ""))
+        (genre, text.replace("{}", subject).replace(".", "").replace(",", ""))
         for genre, texts in probes["genres"].items()
         for text in texts
         for subject in probes["subjects"]
