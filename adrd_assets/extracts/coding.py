@@ -4,12 +4,35 @@ from datetime import date
 
 import polars as pl
 
+from adrd_assets.extracts.damage import find_damage
+from adrd_assets.extracts.staging import EXTRACT
 from adrd_assets.extracts.values import DRUG_SYSTEMS, match_name, per_distinct
 from adrd_assets.vocabulary.codes import clean_code, infer_system
 
 
-def code_diagnoses(rows: pl.DataFrame) -> pl.DataFrame:
-    """Replaces `system` as recorded by ours, and adds `clean_code`."""
+def plan_mending(diagnoses: pl.LazyFrame) -> pl.DataFrame:
+    """EXTRACT, `code` and `system` as recorded of each damaged code, with its `_mended` form and its `_damage`."""
+    distinct = diagnoses.select(EXTRACT, "code", "system").unique().collect(engine="streaming").drop_nulls("code")
+    may_be_number = infer_system(pl.lit("401.9"), pl.col("system"), pl.lit(date.min)).is_in(["ICD9CM", "SNOMED"])
+    distinct = distinct.filter(may_be_number)
+    found = [
+        (extract, code, *how)
+        for (extract,), own in distinct.group_by(EXTRACT)
+        for code, how in find_damage(own["code"].to_list()).items()
+    ]
+    schema = {EXTRACT: pl.UInt32, "code": pl.String, "_mended": pl.String, "_damage": pl.String}
+    return distinct.join(pl.DataFrame(found, schema=schema, orient="row"), [EXTRACT, "code"])
+
+
+def code_diagnoses(rows: pl.DataFrame, mending: pl.DataFrame) -> pl.DataFrame:
+    """Replaces `system` as recorded by ours, and adds `clean_code`, and `_damage` if any code has some."""
+    if mending.is_empty():
+        return _add_systems(rows)
+    rows = rows.join(mending, [EXTRACT, "code", "system"], "left", nulls_equal=True, maintain_order="left")
+    return _add_systems(rows.with_columns(code=pl.coalesce("_mended", "code"))).with_columns(rows["code"])
+
+
+def _add_systems(rows: pl.DataFrame) -> pl.DataFrame:
     code, stated = pl.col("code"), pl.col("system")
     eras = {"_early": date.min, "_late": date.max}
     distinct = rows.select("code", "system").unique()

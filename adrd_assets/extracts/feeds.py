@@ -35,6 +35,8 @@ class Lookup:
     """Our name for it: the other table's column."""
     by: str | None = None
     """The feed's own column that holds the key, if it has another name."""
+    where: pl.Expr | None = None
+    """Which of its rows can matter; vocabularies have millions."""
     is_required: bool = False
     """It must lie in the same extract. Otherwise it may be absent, or in any extract of the site."""
 
@@ -97,8 +99,10 @@ def read_feed(feed: Feed, sheet: Sheet, look_up: Callable[[Lookup], pl.DataFrame
             .filter(~pl.all_horizontal(is_header).fill_null(False))
         )
         for lookup in feed.lookups:
-            key = pl.col(lookup.by or lookup.key).str.strip_suffix(".0")
-            rows = rows.with_columns(_key=key).join(look_up(lookup).lazy(), "_key", "left", maintain_order="left")
+            key = tidy(pl.col(lookup.by or lookup.key)).str.strip_suffix(".0")
+            rows = rows.with_columns(_key=key)
+            met = look_up(lookup).filter(pl.col("_key").is_in(batch.select(key.unique()).to_series().implode()))
+            rows = rows.join(met.lazy(), "_key", "left", maintain_order="left")
         if feed.where is not None:
             rows = rows.filter(feed.where | pl.col(BROKEN).is_not_null())
         columns = feed.expressions | {BROKEN: first(BROKEN, feed.expressions.get(BROKEN, BROKEN))}
@@ -116,7 +120,8 @@ def read_lookup(lookup: Lookup, sheets: list[Sheet]) -> pl.DataFrame:
     for position, sheet in enumerate(sheets):
         for batch in sheet.batches(sorted(set(columns.values()))):
             tidied = {name: tidy(pl.col(source)) for name, source in columns.items()}
-            parts.append(batch.filter(pl.col(BROKEN).is_null()).select(**tidied, _sheet=pl.lit(position, pl.Int32)))
+            usable = batch.filter(pl.col(BROKEN).is_null(), True if lookup.where is None else lookup.where)
+            parts.append(usable.select(**tidied, _sheet=pl.lit(position, pl.Int32)))
     rows = pl.concat(parts).drop_nulls("_key").with_columns(pl.col("_key").str.strip_suffix(".0"))
     if rows["_key"].n_unique() < rows.height:
         rows = rows.sort("_sheet", *lookup.columns).unique("_key", keep="last")

@@ -9,7 +9,8 @@ import polars as pl
 
 from adrd_assets.errors import InputError
 from adrd_assets.extracts import reasons
-from adrd_assets.extracts.inventory import Place, Source
+from adrd_assets.extracts.inventory import Source
+from adrd_assets.extracts.places import Place
 from adrd_assets.extracts.sources.base import ROW
 from adrd_assets.schemas.extracts import Rejects
 from adrd_assets.settings.extracts import Reading
@@ -49,7 +50,7 @@ class Ledger:
             self.n_rejected[key] += count
             self.examples.setdefault(key, f"{source.sheet.label}, {f'column {column}, ' if column else ''}row {row}")
         # In a row that is not split right, the first cell may be a piece of someone's note.
-        is_split = ~pl.col("reason").is_in([reasons.STRAY, reasons.NOT_JSON])
+        is_split = (pl.col("reason") != reasons.STRAY) & ~pl.col("patient_id").str.contains(r"\s")
         self.parts.append(self.scratch / f"rejects-{len(self.parts)}.parquet")
         rejected.select(
             pl.when(is_split).then("patient_id").alias("patient_id"),

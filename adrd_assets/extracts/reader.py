@@ -10,7 +10,8 @@ from adrd_assets.errors import InputError
 from adrd_assets.extracts.clean import DATES, clean_batch
 from adrd_assets.extracts.dates import Cells, DateReader
 from adrd_assets.extracts.feeds import Lookup, read_feed, read_lookup
-from adrd_assets.extracts.inventory import Inventory, Place, Source
+from adrd_assets.extracts.inventory import Inventory, Source
+from adrd_assets.extracts.places import Place
 from adrd_assets.extracts.sources.base import ROW
 from adrd_assets.progress import track
 from adrd_assets.settings.extracts import Reading
@@ -26,6 +27,8 @@ class Reader:
         """What `clean_batch` makes of each batch. `sources` are the parts of one table in one extract."""
         dates = DateReader(self.settings, partial(self._survey, sources))
         sexes: set[str] = set()
+        wanted = {lookup for source in sources if source.feed for lookup in source.feed.lookups}
+        self.lookups = {key: table for key, table in self.lookups.items() if key[0] in wanted}
         for source in sources:
             for batch in track(self._text(source), f"Reading {source.sheet.label}"):
                 read_dates = partial(_read_dates, dates, source, batch[ROW])

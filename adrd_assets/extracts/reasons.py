@@ -1,7 +1,7 @@
 """Why a row is left out, and what fixes it."""
 
 TOO_MANY_CELLS = "more cells than the header has"
-NOT_JSON = "not a resource of the file's type"
+NOT_JSON = "not a JSON resource"
 STRAY = "a single filled cell"
 NO_VALUE = "a required cell is empty"
 NO_CONTENT = "nothing recorded"
@@ -20,7 +20,7 @@ RETRACTED = "marked as an error or ruled out"
 
 FIXES = {
     TOO_MANY_CELLS: "Put quotation marks around cells that hold the separator",
-    NOT_JSON: "Export one JSON resource a line, and one type a file",
+    NOT_JSON: "Export one whole JSON resource a line",
     STRAY: "Remove lines that are not data, and put quotation marks around cells that hold line breaks",
     NO_VALUE: "Fill it in",
     BAD_DATE: "Write dates as YYYY-MM-DD, or set date_format under extracts.tables in study.yaml",

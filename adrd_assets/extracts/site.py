@@ -8,9 +8,12 @@ import polars as pl
 
 from adrd_assets.errors import InputError
 from adrd_assets.extracts import mri, reasons, staging
-from adrd_assets.extracts.coding import code_diagnoses, code_medications
+from adrd_assets.extracts.coding import code_diagnoses, code_medications, plan_mending
 from adrd_assets.extracts.inventory import Inventory
 from adrd_assets.extracts.ledger import Ledger, Withdrawn
+from adrd_assets.extracts.omop_vocabulary import build_code_maps
+from adrd_assets.extracts.scans import gather_measures
+from adrd_assets.schemas.canonical import CodeMaps
 from adrd_assets.extracts.profile import Profile
 from adrd_assets.extracts.reader import Reader
 from adrd_assets.extracts.sources.base import ROW
@@ -39,8 +42,14 @@ def read_site(
     tables["patients"] = job.patients.lazy()
     job.profile.add("patients", job.patients)
     for table in mri.NAMES:
-        tables[table] = job.read_mri(table, tables["mri_scans"].collect()).lazy()
-    tables["code_maps"] = MODELS["code_maps"].blank().lazy()
+        listed = tables["mri_scans"].collect()["scan_id"]
+        measures = gather_measures(inventory.of(table), listed, pl.concat(job.scan_owners), ledger)
+        tables[table] = (MODELS[table].blank() if measures is None else measures).lazy()
+        job.profile.add(table, tables[table].drop("site", strict=False).collect())
+    vocabulary = inventory.vocabulary()
+    maps = build_code_maps(vocabulary, job.profile.used_codes()) if vocabulary["concept"] else CodeMaps.blank()
+    job.profile.add_unmapped(maps)
+    tables["code_maps"] = maps.lazy()
     job.profile.counts.update({(table, "rejected", why): n for (table, why), n in ledger.counts().items()})
     tables |= {"rejects": ledger.rejects(), "extract_profile": job.profile.frame().lazy()}
     return {
@@ -124,46 +133,24 @@ class _Site:
         if table in staging.IDS and stage.runs:
             superseded = staging.find_superseded(stage)
             self._reject_conflicts(self._with_ids(superseded.filter("is_conflict")), staging.IDS[table])
+        mending = plan_mending(stage.scan()) if table == "diagnoses" and stage.runs else pl.DataFrame()
         parts: list[Path] = []
         self.profile.add(table, blank)
         for rows in stage.ranges():
             if superseded is not None:
                 rows = rows.join(superseded, [SOURCE, ROW], "anti")
-            rows = self._with_ids(_finish(table, rows, has_several_extracts=len(stage.extracts) > 1))
-            self.profile.add(table, rows := rows.select(blank.columns))
+            rows = self._with_ids(_finish(table, rows, mending, has_several_extracts=len(stage.extracts) > 1))
+            self.profile.add(table, rows)
             parts.append(self.scratch / f"{table}-{len(parts)}.parquet")
-            rows.write_parquet(parts[-1], compression="lz4")
+            rows.select(blank.columns).write_parquet(parts[-1], compression="lz4")
         return pl.scan_parquet(parts, glob=False, hive_partitioning=False) if parts else blank.lazy()
-
-    def read_mri(self, table: str, scans: pl.DataFrame) -> pl.DataFrame:
-        """Only the measures of listed scans are kept, so that none outlives its patient's withdrawal."""
-        value, parts = mri.VALUE[table], []
-        owners = pl.concat(self.scan_owners).drop_nulls().unique("scan_id", keep="last")
-        for extract, sources in enumerate(self.inventory.of(table)):
-            for source in sources:
-                rows = mri.read_measures(source.sheet, table, self.reader.settings.decimal)
-                rows = rows.with_columns(mri.name_scans(rows["subject"], owners["scan_id"]))
-                rows = rows.join(owners.rename({"scan_id": "subject"}), "subject", "left", maintain_order="left")
-                unlisted = pl.when(~pl.col("subject").is_in(scans["scan_id"].implode())).then(pl.lit(reasons.NO_SCAN))
-                rows = rows.with_columns(pl.coalesce("reason", unlisted))
-                faulty = rows.drop_nulls("reason").unique(ROW, keep="first", maintain_order=True)
-                self.ledger.enter(source, rows[ROW].n_unique(), faulty)
-                rows = rows.join(faulty, ROW, "anti").drop_nulls(value)
-                parts.append(rows.select("subject", "structure", value, pl.lit(extract).alias(EXTRACT)))
-            self.ledger.refuse_if_many(table, sources[0].extract)
-        measures = MODELS[table].blank().drop("site")
-        if parts:
-            rows = pl.concat(parts).sort("subject", "structure", EXTRACT, value).drop(EXTRACT)
-            measures = rows.unique(["subject", "structure"], keep="last", maintain_order=True)
-        self.profile.add(table, measures)
-        return measures
 
 
 def _likeness(ids: pl.Expr) -> pl.Expr:
     return ids.str.to_lowercase().str.strip_chars_start("0")
 
 
-def _finish(table: str, rows: pl.DataFrame, *, has_several_extracts: bool) -> pl.DataFrame:
+def _finish(table: str, rows: pl.DataFrame, mending: pl.DataFrame, *, has_several_extracts: bool) -> pl.DataFrame:
     if table == "notes":
         rows = staging.join_lines(rows).drop("line")
     if table == "medications":
@@ -171,5 +158,5 @@ def _finish(table: str, rows: pl.DataFrame, *, has_several_extracts: bool) -> pl
     same = [RANK, "date", *(name for name in rows.columns if not name.startswith("_") and name != "date")]
     if table == "diagnoses":
         # G30.9 in one extract and G309 in the next are one diagnosis.
-        rows, same = code_diagnoses(rows), [RANK, "date", "clean_code", "system", "name"]
+        rows, same = code_diagnoses(rows, mending), [RANK, "date", "clean_code", "system", "name"]
     return staging.add_up(rows, same=same, has_several_extracts=has_several_extracts)

@@ -25,7 +25,7 @@ SEXES = {
 }
 _SEX_OF = {word: sex for sex, words in SEXES.items() for word in words.split()}
 DRUG_SYSTEMS = {"RXNORM": r".*rxnorm|rxcui|.*2168401113883688", "NDC": r".*ndc(9|10|11)?", "ATC": r".*atc[1-5]?"}
-_TOTAL = r"(total)?(score)?(total)?"
+_TOTAL = r"(total)?(score)?(total)?(observableentity)?"
 TESTS = {
     "MMSE": rf"{_TOTAL}(folstein|standardi[sz]ed)?(s?mmse|minimental(stat(e|us))?(exam(ination)?)?(mmse)?){_TOTAL}"
     r"(mmse)?|721068|721076|447316007",
@@ -58,6 +58,12 @@ def per_distinct(text: pl.Series, change: Callable[[str], str | None]) -> pl.Ser
 def match_name(word: str, patterns: dict[str, str]) -> str | None:
     key = squash(word[:200])
     return next((name for name, pattern in patterns.items() if re.fullmatch(pattern, key)), None)
+
+
+def recognise_test(text: pl.Expr) -> pl.Expr:
+    """MMSE or MoCA for a name or code of that test's total score; else null."""
+    key = text.str.to_lowercase().str.replace_all(r"[\W_]+", "")
+    return pl.coalesce(pl.when(key.str.contains(f"^(?:{pattern})$")).then(pl.lit(name)) for name, pattern in TESTS.items())
 
 
 def name_sex(word: str) -> str | None:

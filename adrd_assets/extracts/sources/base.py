@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import polars as pl
 
@@ -21,7 +21,7 @@ from adrd_assets.errors import InputError
 MAX_CELL_BYTES = 4 << 20
 MAX_ROW_BYTES = 8 << 20
 MAX_COLUMNS = 10_000
-MAX_JSON_DEPTH = 64
+MAX_JSON_DEPTH = 200  # the parser's own limit
 MAX_JSON_LINE = 64 << 20
 MAX_EXPANSION = 500
 FREE_EXPANSION_BYTES = 64 << 20
@@ -50,6 +50,11 @@ class Sheet(ABC):
     """What messages call it: its path from the site's folder."""
     names: tuple[str, ...]
     """What may say which table it is, nearest first: its own name, then those of the folders above it."""
+    path: Path | None
+    """Its file, unless it is in a database."""
+
+    N_OWN_NAMES: ClassVar[int] = 1
+    """How many of `names` are not folders."""
 
     @property
     @abstractmethod

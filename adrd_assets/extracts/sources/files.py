@@ -4,10 +4,12 @@ from pathlib import Path
 
 from adrd_assets.extracts.sources.base import OPENERS, Sheet
 from adrd_assets.extracts.sources.delimited import DelimitedSheet
+from adrd_assets.extracts.sources.ndjson import ResourceSheet, list_resource_types
 from adrd_assets.extracts.sources.typed import ParquetSheet, WorkbookSheet, list_worksheets
 
 TEXT = (".csv", ".tsv", ".tab", ".psv", ".txt", ".dat", ".table")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+NDJSON = (".ndjson", ".jsonl")
 PARQUET = (".parquet", ".pq")
 
 
@@ -29,6 +31,8 @@ def open_sheets(path: Path, folder: Path, *, encoding: str, known: frozenset[str
         return [DelimitedSheet(label, names, path, encoding, known)]
     if suffix in PARQUET:
         return [ParquetSheet(label, names, path)]
+    if suffix in NDJSON:
+        return [ResourceSheet(label, (kind, *names[1:]), path) for kind in list_resource_types(path, label)]
     if suffix in WORKBOOKS:
         titles = list_worksheets(path, label)
         return [

@@ -59,6 +59,8 @@ class WorkbookSheet(Sheet):
     position: int
     known: frozenset[str]
 
+    N_OWN_NAMES = 2
+
     def _load(self, n_rows: int | None = None) -> pl.DataFrame:
         with _opened_as("a workbook", self.label):
             book = fastexcel.read_excel(self.path)
