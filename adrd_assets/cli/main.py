@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from adrd_assets.cli import audit, demo, export, init, run, simulate, ui, withdraw
+from adrd_assets.cli import audit, check, demo, export, init, run, simulate, ui, withdraw
 
 app = typer.Typer(
     help="Dementia subtypes from health records. Start with: adrd demo",
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(init.init)
+app.command()(check.check)
 app.command()(run.run)
 app.command()(export.export)
 app.command()(ui.ui)

@@ -123,6 +123,11 @@ def is_legible(sheet: Sheet) -> bool:
         raise
 
 
+def find_format(sheet: Sheet) -> str | None:
+    """The name of the built-in format that reads the sheet as it is."""
+    return next((feed.format for feed in FEEDS if _place(feed, sheet) is not None and not feed.missing(sheet)), None)
+
+
 def _recognise(sheet: Sheet, mapped: list[Feed], inventory: Inventory) -> list[Source]:
     named = {feed: place for feed in (*mapped, *FEEDS) if (place := _place(feed, sheet)) is not None}
     if named and not sheet.keys:

@@ -26,8 +26,12 @@ def build_code_maps(sheets: dict[str, list[Sheet]], used: pl.DataFrame) -> pl.Da
     concepts = concepts.select(id="concept_id", name="concept_name", kind="concept_class_id", system=_SYSTEM, code=code)
     own = concepts.join(used, ["system", "code"], "semi")
     is_valid = (pl.col("relationship_id") == "Maps to") & pl.col("invalid_reason").is_null()
-    is_near = pl.col("concept_id_1").is_in(pl.concat([own["id"], concepts.filter(is_icd := pl.col("system").is_in(ICD))["id"]]).implode())
-    maps = _select(sheets, "concept_relationship", is_valid & is_near).select(id="concept_id_1", standard="concept_id_2")
+    is_near = pl.col("concept_id_1").is_in(
+        pl.concat([own["id"], concepts.filter(is_icd := pl.col("system").is_in(ICD))["id"]]).implode()
+    )
+    maps = _select(sheets, "concept_relationship", is_valid & is_near).select(
+        id="concept_id_1", standard="concept_id_2"
+    )
     standards = pl.concat([own.select("id", standard="id"), maps.join(own, "id", "semi")]).unique()
     targets = concepts.select(target="id", kind="kind", target_system="system", target_code="code", target_name="name")
     links = pl.concat([_to_icd(own.filter(~is_icd), standards, maps, targets), _to_classes(sheets, standards, targets)])
@@ -37,18 +41,29 @@ def build_code_maps(sheets: dict[str, list[Sheet]], used: pl.DataFrame) -> pl.Da
 def _to_icd(own: pl.DataFrame, standards: pl.DataFrame, maps: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
     """Many ICD codes map to one SNOMED concept. The way back is the one that adds least to its meaning."""
     single = maps.filter(pl.col("id").is_unique()).rename({"id": "target"})
-    options = own.join(standards, "id").join(single, "standard").join(targets.filter(pl.col("target_system").is_in(ICD)), "target")
+    options = (
+        own.join(standards, "id")
+        .join(single, "standard")
+        .join(targets.filter(pl.col("target_system").is_in(ICD)), "target")
+    )
     name = pl.col("target_name").str.to_lowercase()
     ranked = options.sort(
-        name != pl.col("name").str.to_lowercase(), ~name.str.contains("unspecified"), name.str.len_chars(), "target_code"
+        name != pl.col("name").str.to_lowercase(),
+        ~name.str.contains("unspecified"),
+        name.str.len_chars(),
+        "target_code",
     )
-    return ranked.unique(["id", "target_system"], keep="first").select("id", "target_system", "target_code", "target_name")
+    return ranked.unique(["id", "target_system"], keep="first").select(
+        "id", "target_system", "target_code", "target_name"
+    )
 
 
 def _to_classes(sheets: dict[str, list[Sheet]], standards: pl.DataFrame, targets: pl.DataFrame) -> pl.DataFrame:
     """Each drug's ingredients and ATC level 3 classes."""
     is_used = pl.col("descendant_concept_id").is_in(standards["standard"].implode())
-    above = _select(sheets, "concept_ancestor", is_used).select(standard="descendant_concept_id", target="ancestor_concept_id")
+    above = _select(sheets, "concept_ancestor", is_used).select(
+        standard="descendant_concept_id", target="ancestor_concept_id"
+    )
     above = pl.concat([above, standards.select("standard", target="standard")])
     system = pl.col("kind").replace_strict({"Ingredient": "INGREDIENT", "ATC 3rd": "ATC"}, default=None)
     found = standards.join(above, "standard").join(targets, "target")

@@ -12,12 +12,12 @@ from adrd_assets.extracts.coding import code_diagnoses, code_medications, plan_m
 from adrd_assets.extracts.inventory import Inventory
 from adrd_assets.extracts.ledger import Ledger, Withdrawn
 from adrd_assets.extracts.omop_vocabulary import build_code_maps
-from adrd_assets.extracts.scans import gather_measures
-from adrd_assets.schemas.canonical import CodeMaps
 from adrd_assets.extracts.profile import Profile
 from adrd_assets.extracts.reader import Reader
+from adrd_assets.extracts.scans import gather_measures
 from adrd_assets.extracts.sources.base import ROW
 from adrd_assets.extracts.staging import EXTRACT, RANK, SOURCE, Stage
+from adrd_assets.schemas.canonical import CodeMaps
 from adrd_assets.schemas.extracts import TABLES
 from adrd_assets.settings.extracts import Reading
 

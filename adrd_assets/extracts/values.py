@@ -63,7 +63,9 @@ def match_name(word: str, patterns: dict[str, str]) -> str | None:
 def recognise_test(text: pl.Expr) -> pl.Expr:
     """MMSE or MoCA for a name or code of that test's total score; else null."""
     key = text.str.to_lowercase().str.replace_all(r"[\W_]+", "")
-    return pl.coalesce(pl.when(key.str.contains(f"^(?:{pattern})$")).then(pl.lit(name)) for name, pattern in TESTS.items())
+    return pl.coalesce(
+        pl.when(key.str.contains(f"^(?:{pattern})$")).then(pl.lit(name)) for name, pattern in TESTS.items()
+    )
 
 
 def name_sex(word: str) -> str | None:

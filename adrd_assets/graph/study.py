@@ -45,7 +45,8 @@ class Study:
         return FileHashes(self.folder.private / "hashes.json")
 
     def wanted_sites(self) -> list[str]:
-        return self.folder.sites()
+        in_databases = (site for site, own in self.settings.extracts.sites.items() if own.database)
+        return sorted({*self.folder.sites(), *in_databases})
 
     def loaded_sites(self) -> list[str]:
         """Sites whose extracts have been read. One whose newest extract is bad keeps its last good tables."""

@@ -1,6 +1,7 @@
 """How extracts are read."""
 
 import codecs
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -37,6 +38,12 @@ def _text_encoding(name: str) -> str:
     except (LookupError, ValueError):
         raise ValueError("this is not the name of an encoding; try cp1252, latin-1 or utf-16") from None
     return name
+
+
+def _without_password(url: str) -> str:
+    if re.search(r"(?i)://[^/:@]*:.*@|(pwd|password|secret|token)(=|%3D)", url):
+        raise ValueError("leave the password out, and put it in the environment variable that password_env names")
+    return url
 
 
 Name = Annotated[str, Field(min_length=1, pattern=r"\w")]
@@ -80,7 +87,7 @@ class Mapping(Section):
 class Database(Section):
     """A database that holds a site's tables, under the names that their files would have."""
 
-    url: str
+    url: Annotated[str, AfterValidator(_without_password)]
     """A SQLAlchemy URL without the password, such as `postgresql+psycopg://reader@warehouse/cdm`."""
     password_env: str = "ADRD_DB_PASSWORD"
     """The environment variable that holds the password."""
@@ -132,7 +139,7 @@ class SiteReading(Reading):
 class ExtractSettings(Reading):
     """How extracts are read."""
 
-    sites: dict[str, SiteReading] = Field({})
+    sites: dict[Annotated[str, Field(pattern=r"^[^./\\][^/\\]*$")], SiteReading] = Field({})
     """Site: any of the keys above, for that site alone; and `database`."""
 
     def for_site(self, site: str) -> SiteReading:

@@ -25,6 +25,12 @@ class _Loader(yaml.SafeLoader):
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        # As numbers, the codes 010 and 294.10 would become 8 and 294.1. A numeric setting accepts the text too.
+        if node.tag.endswith((":int", ":float")) and re.fullmatch(r"0\d+(\.\d+)?|\d+\.\d+0", str(node.value)):
+            return node.value
+        return super().construct_object(node, deep)
+
 
 def read_yaml(folder: Path) -> dict[str, Any]:
     path = folder / "study.yaml"

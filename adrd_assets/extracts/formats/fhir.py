@@ -28,7 +28,9 @@ def _all(node: Any, path: str) -> list[Any]:
 
 def _text(*paths: str) -> Field:
     """The first plain value at any of the paths."""
-    return lambda node: next((str(x) for path in paths for x in _all(node, path) if isinstance(x, str | int | float)), None)
+    return lambda node: next(
+        (str(x) for path in paths for x in _all(node, path) if isinstance(x, str | int | float)), None
+    )
 
 
 def _reference(*paths: str) -> Field:
@@ -45,12 +47,16 @@ def _coded(paths: tuple[str, ...], systems: tuple[str, ...]) -> dict[str, Field]
     """`code` and `system`: of a concept's codings, the one in the most useful system."""
 
     def rank(coding: Any) -> int:
-        return next((at for at, name in enumerate(systems) if re.search(name, _text("system")(coding) or "")), len(systems))
+        return next(
+            (at for at, name in enumerate(systems) if re.search(name, _text("system")(coding) or "")), len(systems)
+        )
 
     def best(node: Any) -> Any:
         codings = [coding for path in paths for coding in _all(node, f"{path}.coding") if _text("code")(coding)]
         # Of G30.9 and F02.80 on one Condition, the order of the list should not decide.
-        return min(codings, key=lambda coding: (rank(coding), (_text("code")(coding) or "").startswith("F02")), default=None)
+        return min(
+            codings, key=lambda coding: (rank(coding), (_text("code")(coding) or "").startswith("F02")), default=None
+        )
 
     return {"code": lambda node: _text("code")(best(node)), "system": lambda node: _text("system")(best(node))}
 
@@ -80,12 +86,18 @@ def _decode(attachment: Any) -> str | None:
 
 
 def _document(node: Any) -> str | None:
-    attachments = sorted(_all(node, "content.attachment"), key=lambda each: "html" in (_text("contentType")(each) or ""))
+    attachments = sorted(
+        _all(node, "content.attachment"), key=lambda each: "html" in (_text("contentType")(each) or "")
+    )
     return next(filter(None, map(_decode, attachments)), None)
 
 
 def _binary(node: Any) -> str | None:
-    texts = [each for each in _all(node, "content.attachment") if re.search("plain|html", _text("contentType")(each) or "plain")]
+    texts = [
+        each
+        for each in _all(node, "content.attachment")
+        if re.search("plain|html", _text("contentType")(each) or "plain")
+    ]
     return (_text("at.url")({"at": texts}) or "").rpartition("/")[2] or None
 
 
@@ -150,9 +162,9 @@ RESOURCES: dict[str, dict[str, Field]] = {
 
 MARK = "resourceType"
 _VISIT = Lookup("Encounter", "id", {"visit_start": "start"}, by="encounter")
-_RETRACTED = pl.when(pl.col("status").is_in(["entered-in-error", "refuted", "cancelled", "not-taken", "not-done"])).then(
-    pl.lit(reasons.RETRACTED)
-)
+_RETRACTED = pl.when(
+    pl.col("status").is_in(["entered-in-error", "refuted", "cancelled", "not-taken", "not-done"])
+).then(pl.lit(reasons.RETRACTED))
 _TEST = first(recognise_test(pl.col("code")), recognise_test(pl.col("name")))
 _CLASSES = {"AMB": "outpatient", "IMP": "inpatient", "EMER": "emergency", "VR": "telehealth", "HH": "home"}
 

@@ -8,7 +8,9 @@ from adrd_assets.extracts.values import recognise_test
 _CODE = pl.col("code")
 _BIRTH = _CODE.str.contains(r"^(?:MEDS_BIRTH|SNOMED/+184099003$)")
 _DEATH = _CODE.str.contains(r"^(?:MEDS_DEATH|SNOMED/+419620001$)")
-_DIAGNOSIS = r"(?i)^(?:(?:DIAGNOSIS|DX|CONDITION)/+)?(ICD[/_-]*(?:9|10)(?:[_-]?CM)?|SNOMED(?:[_-]?CT)?|READ2?)[/:]+([^/]+)"
+_DIAGNOSIS = (
+    r"(?i)^(?:(?:DIAGNOSIS|DX|CONDITION)/+)?(ICD[/_-]*(?:9|10)(?:[_-]?CM)?|SNOMED(?:[_-]?CT)?|READ2?)[/:]+([^/]+)"
+)
 _DRUG = r"(?i)^(?:(?:MEDICATION|DRUG)/+)?(RXNORM|NDC|ATC)(?: Extension)?[/:]+([^/]+)"
 _VISIT = r"(?i)^(HOSPITAL_ADMISSION|ED_REGISTRATION|VISIT|ENCOUNTER)(?:/|$)"
 _VALUE = first("numeric_value", "value")
@@ -16,12 +18,17 @@ _TEST = first(recognise_test(_CODE.str.extract(r"^(?:[^/]+/+)?([^/]+)")), recogn
 
 
 def _trait(names: str) -> pl.Expr:
-    return first(_CODE.str.extract(rf"(?i)^(?:{names})/+(.+)"), pl.when(_CODE.str.contains(rf"(?i)^(?:{names})$")).then("text_value"))
+    return first(
+        _CODE.str.extract(rf"(?i)^(?:{names})/+(.+)"),
+        pl.when(_CODE.str.contains(rf"(?i)^(?:{names})$")).then("text_value"),
+    )
 
 
 def _feed(table: str, where: pl.Expr, **columns: pl.Expr | str) -> Feed:
     dated = {} if table in ("patients", "deaths") else {"date": "time"}
-    return Feed(table, (), {"patient_id": "subject_id", **dated, **columns}, ("subject_id", "time", "code"), where=where)
+    return Feed(
+        table, (), {"patient_id": "subject_id", **dated, **columns}, ("subject_id", "time", "code"), where=where
+    )
 
 
 _TRAITS = {"sex": _trait("gender|sex"), "race": _trait("race"), "ethnicity": _trait("ethnicity")}

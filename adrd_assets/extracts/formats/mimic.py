@@ -37,7 +37,9 @@ FEEDS = [
             "system": pl.when(pl.col("icd9_code").is_null()).then("icd_version").otherwise(pl.lit("ICD9CM")),
         },
         ("subject_id", "hadm_id", "icd_code|icd9_code"),
-        lookups=(Lookup("admissions", "hadm_id", {"discharged": "dischtime", "admitted": "admittime"}, is_required=True),),
+        lookups=(
+            Lookup("admissions", "hadm_id", {"discharged": "dischtime", "admitted": "admittime"}, is_required=True),
+        ),
     ),
     Feed(
         "encounters",

@@ -3,6 +3,7 @@
 import polars as pl
 
 from adrd_assets.extracts.feeds import Feed, Lookup, first
+from adrd_assets.extracts.sources.base import squash
 from adrd_assets.settings.extracts import COLUMNS, Mapping
 
 NEEDS = {
@@ -16,6 +17,8 @@ NEEDS = {
     "events": ("patient_id", "date", "event"),
     "mri_scans": ("patient_id", "scan_id", "date"),
 }
+EPIC_SEXES = {"1": "female", "2": "male"}
+"""Clarity's SEX_C is the reverse of the international standard."""
 
 
 def _names(table: str) -> tuple[str, str]:
@@ -28,7 +31,8 @@ FEEDS = [Feed(table, _names(table), {name: name for name in COLUMNS[table]}, NEE
 def feed_from_mapping(table: str, mapping: Mapping) -> Feed:
     columns = {name: first(*map(_exactly, mapping.columns.get(name, [name]))) for name in COLUMNS[table]}
     columns |= {name: pl.lit(value) for name, value in mapping.constants.items()}
-    for name, meanings in mapping.values.items():
+    is_epic = [squash(name) for name in mapping.columns.get("sex", [])] == ["sexc"]
+    for name, meanings in {**({"sex": EPIC_SEXES} if is_epic else {}), **mapping.values}.items():
         coded = {code.lower(): meaning for code, meaning in meanings.items()}
         key = columns[name].str.to_lowercase()
         key = pl.when(key.is_in(list(coded))).then(key).otherwise(key.str.strip_suffix(".0"))

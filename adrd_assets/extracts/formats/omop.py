@@ -56,7 +56,9 @@ def _bare(code: pl.Expr) -> pl.Expr:
 
 def _condition() -> dict[str, pl.Expr]:
     """The code as the clinician recorded it, where it can be known; else the standard concept's."""
-    recorded = pl.col("condition_source_value").str.replace(r"(?i)^(?:ICD-?(?:9|10)(?:-?CM)?|SNOMED(?:-?CT)?)[:/|]+", "")
+    recorded = pl.col("condition_source_value").str.replace(
+        r"(?i)^(?:ICD-?(?:9|10)(?:-?CM)?|SNOMED(?:-?CT)?)[:/|]+", ""
+    )
     standard = first("standard_code", decode(_id("condition_concept_id"), DEMENTIAS))
     # Bare digits may be a warehouse's own key, so they count only where the standard code is unknown.
     is_icd = recorded.str.contains(r"^(?:[A-Z]\d[0-9A-Z]\.?[0-9A-Z]{0,4}|(?:\d{3}|E\d{3})\.\d\d?)$")
@@ -70,7 +72,11 @@ def _condition() -> dict[str, pl.Expr]:
             decode("source_vocabulary", DIAGNOSIS_VOCABULARIES),
         ),
         (is_icd | (is_number & (is_known | is_icd9_dementia)), recorded, pl.lit(None, pl.String)),
-        (standard.is_not_null(), standard, first(decode("standard_vocabulary", DIAGNOSIS_VOCABULARIES), pl.lit("SNOMED"))),
+        (
+            standard.is_not_null(),
+            standard,
+            first(decode("standard_vocabulary", DIAGNOSIS_VOCABULARIES), pl.lit("SNOMED")),
+        ),
         (_id("condition_concept_id").is_not_null(), "OMOP" + _id("condition_concept_id"), pl.lit("OMOP")),
         (~recorded.str.contains(" "), recorded, pl.lit(None, pl.String)),
     ]
@@ -83,7 +89,9 @@ def _condition() -> dict[str, pl.Expr]:
 
 def _scores(table: str) -> Feed:
     concept, source_value = f"{table}_concept_id", pl.col(f"{table}_source_value")
-    test = first(decode(_id(concept), TESTS), *map(recognise_test, (pl.col("test_code"), pl.col("test_name"), source_value)))
+    test = first(
+        decode(_id(concept), TESTS), *map(recognise_test, (pl.col("test_code"), pl.col("test_name"), source_value))
+    )
     is_test = first(recognise_test(pl.col("concept_code")), recognise_test(pl.col("concept_name"))).is_not_null()
     return Feed(
         "scores",

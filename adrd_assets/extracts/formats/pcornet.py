@@ -110,7 +110,9 @@ FEEDS = [
         },
         ("patid", "medadmin_start_date"),
     ),
-    _scores("obs_clin", ("obsclin_code", "raw_obsclin_name"), "obsclin_result_num", ("obsclin_start_date", "obsclin_date")),
+    _scores(
+        "obs_clin", ("obsclin_code", "raw_obsclin_name"), "obsclin_result_num", ("obsclin_start_date", "obsclin_date")
+    ),
     _scores("obs_gen", ("obsgen_code", "raw_obsgen_name"), "obsgen_result_num", ("obsgen_start_date", "obsgen_date")),
     _scores("pro_cm", ("pro_item_loinc", "pro_loinc", "pro_code", "pro_item_name"), "pro_response_num", ("pro_date",)),
 ]

@@ -83,7 +83,9 @@ class DatabaseSheet(Sheet):
             query = sa.select(total).select_from(self._table.alias("adrd_row"))
         else:
             query = sa.select(sa.text("*")).select_from(self._table)
-        digests = (hashlib.blake2b(repr(tuple(row)).encode(), digest_size=16) for rows in self._stream(query) for row in rows)
+        digests = (
+            hashlib.blake2b(repr(tuple(row)).encode(), digest_size=16) for rows in self._stream(query) for row in rows
+        )
         return f"{self.label} {self.header} {sum(int.from_bytes(each.digest()) for each in digests):x}"
 
 
