@@ -32,6 +32,13 @@ class Encoder:
         """Everything that changes a vector, as a cache key."""
         return f"encoder-1/{self.model.revision}/{self._pooling}/{self.device.name}/{self.device.dtype}"
 
+    @property
+    def shows_attention(self) -> bool:
+        """Whether `explain` and entropy pooling can read this architecture."""
+        from resources.attention import PROJECTIONS
+
+        return self._network.config.model_type in PROJECTIONS
+
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         """One float32 row per text, which depends on that text alone."""
         from resources.batching import run_in_buckets

@@ -66,16 +66,5 @@ def draw_flat_map(vectors: np.ndarray) -> np.ndarray:
     return np.pad(scores, ((0, 0), (0, 2 - scores.shape[1])))
 
 
-def measure_provider_share(points: np.ndarray, providers: np.ndarray) -> float:
-    """The share of the points' variance that providers explain beyond chance (epsilon squared)."""
-    _, author, sizes = np.unique(providers, return_inverse=True, return_counts=True)
-    rows = points - points.mean(axis=0, dtype=np.float64)
-    total, spare = (rows**2).sum(), len(rows) - len(sizes)
-    if not total or not spare:
-        return 0.0
-    between = sum((np.bincount(author, values) ** 2 / sizes).sum() for values in rows.T)
-    return float(max(0, 1 - (1 - between / total) * (len(rows) - 1) / spare))
-
-
 def _pack(centre: np.ndarray, matrix: np.ndarray, shift: np.ndarray, *, is_unit: bool) -> Model:
     return {"centre": centre, "matrix": np.ascontiguousarray(matrix), "shift": shift, "is_unit": np.array([is_unit])}

@@ -1,0 +1,106 @@
+"""The paper preset's encoder beside the published recipe written the plain way: speed, and agreement.
+
+python -m benchmarks.note_encoding [--model NAME] [--chunks N] [--bfloat16]
+`--model random` needs neither a download nor outside data: it is an untrained BERT-base reading random words.
+"""
+
+import argparse
+import csv
+import gzip
+import tempfile
+import textwrap
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy.special import softmax
+from scipy.stats import differential_entropy
+
+from resources.device import Device
+from resources.encoder import Encoder
+from resources.models import ModelFiles, load_network, load_tokenizer, locate_model
+
+MTSAMPLES = Path(__file__).resolve().parents[2] / "shared" / "data" / "clinical_text" / "mtsamples.csv.gz"
+
+
+def make_reference(model: ModelFiles, device: str = "cpu") -> Callable[[Sequence[str]], np.ndarray]:
+    """The recipe: float32, one chunk at a time, every layer's attention returned, entropy by SciPy."""
+    tokenizer, network = load_tokenizer(model), load_network(model, attn_implementation="eager").to(device).eval()
+
+    def encode(chunk: str) -> np.ndarray:
+        inputs = tokenizer(chunk, truncation=True, max_length=512, return_tensors="pt").to(device)
+        with torch.no_grad():
+            output = network(**inputs, output_attentions=True)
+        attention = output.attentions[-1][0].mean(0).cpu().numpy()
+        weights = softmax(differential_entropy(attention, axis=1, method="ebrahimi"))
+        return weights @ output.last_hidden_state[0].cpu().numpy()
+
+    return lambda chunks: np.array([encode(chunk) for chunk in chunks])
+
+
+def centred_cosines(vectors: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """Raw BERT vectors all point the same way, so the cohort's mean is taken off first."""
+    ours, theirs = (rows - reference.mean(axis=0, dtype=np.float64) for rows in (vectors, reference))
+    return (ours * theirs).sum(axis=1) / np.linalg.norm(ours, axis=1) / np.linalg.norm(theirs, axis=1)
+
+
+def write_random_bert(folder: Path, words: Sequence[str], **sizes: float) -> ModelFiles:
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+    torch.manual_seed(0)
+    BertModel(BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(folder)
+    BertTokenizer(vocab={word: index for index, word in enumerate(vocabulary)}).save_pretrained(folder)
+    return locate_model(str(folder), root=folder)
+
+
+def read_chunks(count: int) -> list[str]:
+    with gzip.open(MTSAMPLES, "rt", encoding="utf-8", newline="") as file:
+        chunks = [chunk for row in csv.DictReader(file) for chunk in textwrap.wrap(" ".join(row["text"].split()), 1024)]
+    return [chunks[index] for index in np.random.default_rng(0).permutation(len(chunks))[:count]]
+
+
+def time_call(encode: Callable[[Sequence[str]], np.ndarray], chunks: Sequence[str]) -> tuple[np.ndarray, float]:
+    encode(chunks[:2])
+    start = time.perf_counter()
+    return encode(chunks), len(chunks) / (time.perf_counter() - start)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="google-bert/bert-base-cased")
+    parser.add_argument("--chunks", type=int, default=200)
+    parser.add_argument("--reference-chunks", type=int, default=200)
+    parser.add_argument("--bfloat16", action="store_true", help="also where the hardware only emulates it")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if options.model == "random":
+            rng, words = np.random.default_rng(0), [f"w{index}" for index in range(5000)]
+            model = write_random_bert(Path(folder), words, initializer_range=0.04)
+            lengths = np.where(rng.random(options.chunks) < 0.7, 240, 120) + rng.normal(0, 30, options.chunks)
+            chunks = [" ".join(rng.choice(words, max(5, int(length)))) for length in lengths]
+        else:
+            model, chunks = locate_model(options.model, root=Path.cwd()), read_chunks(options.chunks)
+        hardware = Device()
+        reference, plain_rate = time_call(make_reference(model, hardware.name), chunks[: options.reference_chunks])
+        print(f"{options.model}, {len(chunks)} chunks, {hardware.name}, {torch.get_num_threads()} threads\n")
+        print("| encoder | chunks/s | speed-up | mean centred cosine | lowest | same bits in other company |")
+        print(f"|---|---|---|---|---|---|\n| plain recipe | {plain_rate:.1f} | 1.00 | | | |")
+        for dtype in dict.fromkeys([torch.float32, torch.bfloat16 if options.bfloat16 else hardware.dtype]):
+            device = Device()
+            device.dtype = dtype
+            encoder = Encoder(model, device, "entropy")
+            vectors, rate = time_call(encoder, chunks)
+            cosines = centred_cosines(vectors[: len(reference)], reference)
+            is_same = np.array_equal(encoder(chunks[::-7]), vectors[::-7])
+            print(
+                f"| {dtype} | {rate:.1f} | {rate / plain_rate:.2f} | {cosines.mean():.6f} | {cosines.min():.6f}"
+                f" | {'yes' if is_same else 'NO'} |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
