@@ -8,6 +8,7 @@ from adrd_assets.settings.base import Section
 from adrd_assets.settings.clustering import ClusteringSettings
 from adrd_assets.settings.codes import CodeSettings
 from adrd_assets.settings.cohort import CohortSettings
+from adrd_assets.settings.description import DescriptionSettings
 from adrd_assets.settings.extracts import ExtractSettings
 from adrd_assets.settings.features import FeatureSettings
 from adrd_assets.settings.notes import NoteSettings
@@ -37,6 +38,7 @@ class Settings(Section):
     features: FeatureSettings = FeatureSettings()
     clustering: ClusteringSettings = ClusteringSettings()
     validation: ValidationSettings = ValidationSettings()
+    description: DescriptionSettings = DescriptionSettings()
     outcomes: OutcomeSettings = OutcomeSettings()
     headers: HeaderSettings = HeaderSettings()
     privacy: PrivacySettings = PrivacySettings()

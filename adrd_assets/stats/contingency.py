@@ -43,6 +43,19 @@ def compare_prevalence(n_with: ArrayLike, n_group: ArrayLike, n_with_all: ArrayL
     return TwoByTwo(ratio, ratio / spread, ratio * spread, chi2, stats.chi2.sf(chi2, 1))
 
 
+def compare_within_strata(
+    n_with: np.ndarray, n_group: np.ndarray, n_with_all: np.ndarray, n_all: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Mantel and Haenszel's prevalence ratio, corrected chi-square and P, with one stratum to a row of the counts."""
+    share = n_group / n_all
+    excess = np.abs((n_with - share * n_with_all).sum(axis=0))
+    variance = (share * (1 - share) * n_with_all * (n_all - n_with_all) / np.maximum(n_all - 1, 1)).sum(axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        chi2 = np.where(variance > 0, np.maximum(excess - 0.5, 0) ** 2 / variance, 0.0)
+        ratio = (n_with * (1 - share)).sum(axis=0) / ((n_with_all - n_with) * share).sum(axis=0)
+    return ratio, chi2, stats.chi2.sf(chi2, 1)
+
+
 def cramers_v(chi2: float, n: float, shape: tuple[int, ...]) -> float:
     return float(np.sqrt(chi2 / (n * (min(shape) - 1)))) if min(shape) > 1 else 0.0
 

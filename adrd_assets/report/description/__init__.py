@@ -1,0 +1,1 @@
+"""The pages that describe one clustering, whatever its view."""

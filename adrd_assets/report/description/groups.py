@@ -1,0 +1,60 @@
+"""Making every margin of a table large enough to publish, before anything is counted within it."""
+
+import polars as pl
+
+from adrd_assets.report.html import format_cell
+from adrd_assets.schemas.canonical import SEXES
+from adrd_assets.schemas.cohort import DIAGNOSES
+
+HIDDEN = "†"
+LEVELS = {"sex": SEXES, "diagnosis": DIAGNOSES}
+
+
+def pool_rare(values: pl.Series, min_cell: int) -> dict:
+    """Each value's pool, a sorted tuple of values. A rare value shares one with the next rarest.
+
+    Suppressing a rare level in one table would not do, since another table's cells add up to its complement.
+    """
+    pools = [(n, (value,)) for value, n in values.value_counts().iter_rows()]
+    while len(pools) > 1 and min(pools)[0] < min_cell:
+        (n_first, first), (n_second, second), *pools = sorted(pools)
+        pools.append((n_first + n_second, tuple(sorted(first + second))))
+    return {value: pool for _, pool in pools for value in pool}
+
+
+def pool_levels(people: pl.DataFrame, min_cell: int) -> pl.DataFrame:
+    """Rename rare sexes and diagnoses, as in 'FTD or other'."""
+    for trait, order in LEVELS.items():
+        pools = pool_rare(people[trait], min_cell)
+        names = {value: " or ".join(sorted(pool, key=order.index)) for value, pool in pools.items()}
+        people = people.with_columns(pl.col(trait).replace(names))
+    return people
+
+
+def pool_clusters(clusters: pl.Series, min_cell: int) -> pl.DataFrame:
+    """Each `cluster`, the first cluster of its `pool`, and the pool's label, `group`, as in '3+4'."""
+    rows = [(each, pool[0], "+".join(map(str, pool))) for each, pool in sorted(pool_rare(clusters, min_cell).items())]
+    return pl.DataFrame(rows, {"cluster": pl.Int64, "pool": pl.Int64, "group": pl.String}, orient="row")
+
+
+def place_of(trait: str) -> pl.Expr:
+    """Sorts the column `level` as the trait's levels are listed."""
+    first = pl.col("level").str.split(" or ").list.first()
+    return first.replace_strict({name: i for i, name in enumerate(LEVELS[trait])}, default=None)
+
+
+def write_count(n: int | None, of: int) -> str:
+    return HIDDEN if n is None else f"{n:,} ({n / of:.0%})"
+
+
+def write_p(p_value: float) -> str:
+    written = format_cell("p_value", p_value)
+    return f"P < {written[1:]}" if written.startswith("<") else f"P = {written}"
+
+
+def write_association(chi2: float, p_value: float, strength: float, counts: pl.Series) -> str:
+    """A table's test, as far as it can be told without giving away the table's suppressed (null) `counts`."""
+    if not counts.null_count():
+        return f"χ² = {chi2:.1f}, {write_p(p_value)}, Cramér's V = {strength:.2f}"
+    level = "P < 0.001" if p_value < 0.001 else "P < 0.05" if p_value < 0.05 else "P ≥ 0.05"
+    return f"{level}, Cramér's V about {strength:.1f}"
