@@ -1,5 +1,7 @@
 """How clusters' outcomes are compared."""
 
+from typing import Any, ClassVar
+
 from pydantic import Field
 
 from adrd_assets.settings.base import Section
@@ -7,6 +9,8 @@ from adrd_assets.settings.base import Section
 
 class OutcomeSettings(Section):
     """How clusters' outcomes are compared."""
+
+    PAPER: ClassVar[dict[str, Any]] = {"adjust_for_site": False}
 
     landmark_months: int = Field(12, ge=0, le=1200)
     """Patients are placed in clusters on what is recorded by this long after diagnosis, and followed from then."""
@@ -26,3 +30,5 @@ class OutcomeSettings(Section):
     """An outcome is compared only where this many patients can be followed for it."""
     min_events: int = Field(10, ge=1)
     """And only where they had this many events."""
+    min_cluster_patients: int = Field(11, ge=2)
+    """A cluster with fewer followed patients is left out of the comparison."""

@@ -11,6 +11,7 @@ from adrd_assets.settings.cohort import CohortSettings
 from adrd_assets.settings.description import DescriptionSettings
 from adrd_assets.settings.extracts import ExtractSettings
 from adrd_assets.settings.features import FeatureSettings
+from adrd_assets.settings.imaging import ImagingSettings
 from adrd_assets.settings.notes import NoteSettings
 from adrd_assets.settings.operations import OperationSettings, PrivacySettings, ProjectSettings
 from adrd_assets.settings.outcomes import OutcomeSettings
@@ -41,6 +42,7 @@ class Settings(Section):
     description: DescriptionSettings = DescriptionSettings()
     outcomes: OutcomeSettings = OutcomeSettings()
     headers: HeaderSettings = HeaderSettings()
+    imaging: ImagingSettings = ImagingSettings()
     privacy: PrivacySettings = PrivacySettings()
     operations: OperationSettings = OperationSettings()
 

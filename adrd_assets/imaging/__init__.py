@@ -1,0 +1,1 @@
+"""Symptoms read from notes, checked against brain volumes (Cheng et al. 2025)."""

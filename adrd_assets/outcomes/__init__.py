@@ -1,0 +1,1 @@
+"""What became of each cluster's patients after the landmark."""
