@@ -13,6 +13,7 @@ from adrd_assets.graph.refresh import refresh
 from adrd_assets.graph.study import Study, paths_in
 from adrd_assets.settings.loading import load_operations, load_settings
 from resources.files import stamp
+from resources.instance import QUIET
 from resources.study_folder import StudyFolder
 from sensors.changes import Surroundings, build_change_sensor
 from sensors.failures import REPORTED_ELSEWHERE, build_failure_sensor
@@ -40,7 +41,7 @@ def bring_up_to_date(context: dg.OpExecutionContext) -> None:
     raise dg.Failure(problem.message, allow_retries=False)
 
 
-@dg.job(description="Brings the whole study up to date, as `adrd run` does.")
+@dg.job(description="Brings the whole study up to date, as `adrd run` does.", config=QUIET)
 def refresh_study() -> None:
     bring_up_to_date()
 

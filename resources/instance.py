@@ -9,7 +9,10 @@ import dagster as dg
 from resources.files import write_atomically
 from resources.study_folder import StudyFolder
 
-HOLDS_LOCK = "adrd/holds_lock"
+HOLDS_LOCK = ".dagster/adrd_holds_lock"
+"""The prefix hides the tag in the UI."""
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+"""Run configuration that keeps Dagster's events off the terminal. The UI has them all."""
 
 
 def make_home(study: StudyFolder) -> Path:

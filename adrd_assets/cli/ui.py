@@ -1,6 +1,7 @@
 """`adrd ui`"""
 
 import os
+import signal
 import socket
 import sys
 import time
@@ -29,9 +30,12 @@ def ui(study: StudyArgument, port: Annotated[int, typer.Option(min=1, max=65535)
     open_instance(folder).dispose()
     home = make_home(folder)
     os.environ.update(DAGSTER_HOME=str(home), ADRD_STUDY=str(folder.root), ADRD_UI_STARTED=str(time.time()))
+    os.environ.setdefault("PYTHONWARNINGS", "ignore")
     # Dagster puts its working directory on the import path, where a stray resources.py would shadow our package.
     os.chdir(home)
     console.print("Starting Dagster. The study refreshes whenever its inbox, settings or labels change.")
     print(f"http://{_LOOPBACK}:{port}", flush=True)
     arguments = ["--module-name", "adrd_assets.definitions", "--host", _LOOPBACK, "--port", str(port)]
+    # A shell's background job starts with SIGINT ignored, and Dagster would then ignore SIGTERM as well.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execv(sys.executable, [sys.executable, "-m", "dagster", "dev", *arguments, "--log-level", "warning"])

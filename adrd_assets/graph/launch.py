@@ -12,9 +12,7 @@ from adrd_assets.graph.dagster_assets import build_assets, build_resources
 from adrd_assets.graph.failures import Problem
 from adrd_assets.graph.step import Step
 from adrd_assets.graph.study import Study
-from resources.instance import HOLDS_LOCK, fail_orphans, open_instance, sync_partitions
-
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+from resources.instance import HOLDS_LOCK, QUIET, fail_orphans, open_instance, sync_partitions
 
 
 class Launcher(ExitStack):
@@ -37,6 +35,12 @@ class Launcher(ExitStack):
         fail_orphans(instance)
         return instance
 
+    @cached_property
+    def _job(self) -> dg.JobDefinition:
+        """The job behind the UI's Materialize button, so that the UI lists these runs by their assets."""
+        definitions = dg.Definitions(build_assets(), resources=build_resources(self._study))
+        return definitions.resolve_implicit_global_asset_job_def()
+
     def sync_sites(self) -> None:
         sync_partitions(self.instance, "site", self._study.wanted_sites())
 
@@ -47,13 +51,11 @@ class Launcher(ExitStack):
             providers = sync_partitions(self.instance, "provider", self._list_providers())
             tags["dagster/asset_partition_range_start"] = providers[0]
             tags["dagster/asset_partition_range_end"] = providers[-1]
-        result = dg.materialize(
-            build_assets(),
-            selection=[dg.AssetKey(table) for step in steps for table in step.outputs],
+        result = self._job.execute_in_process(
+            asset_selection=[dg.AssetKey(table) for step in steps for table in step.outputs],
             partition_key=partition if steps[0].per == "site" else None,
             instance=self.instance,
-            resources=build_resources(self._study),
-            run_config=_QUIET,
+            run_config=QUIET,
             tags=tags,
             raise_on_error=False,
         )

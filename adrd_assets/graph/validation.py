@@ -19,9 +19,7 @@ def write_validated(frame: pl.DataFrame | pl.LazyFrame, schema: type[Table], pat
     """Write the schema's columns of `frame` to `path`, then check what was written."""
     present = frame.collect_schema()
     columns = [
-        pl.col(name).cast(spec.dtype.type)
-        for name, spec in schema.specs().items()
-        if spec.regex or name in present
+        pl.col(name).cast(spec.dtype.type) for name, spec in schema.specs().items() if spec.regex or name in present
     ]
     table = frame.select(columns).with_columns(cs.float().fill_nan(None))
     if isinstance(table, pl.DataFrame):
