@@ -2,9 +2,17 @@
 
 import polars as pl
 
-from adrd_assets.schemas.base import PATIENT, PatientTable, Table, column
+from adrd_assets.schemas.base import PATIENT, PatientTable, Table, Weights, column
 
 VIEWS = ("icd", "notes", "features")
+VIEW_NAMES = {"icd": "diagnosis codes", "notes": "notes", "features": "clinical features"}
+METHOD_NAMES = {
+    "ward": "Ward",
+    "kmeans": "k-means",
+    "kernel_kmeans": "kernel k-means",
+    "affinity": "affinity propagation",
+    "latent_classes": "latent classes",
+}
 CLUSTERING = ["view", "method"]
 
 
@@ -48,3 +56,7 @@ class ClusterCriteria(ClusteringTable):
     k: int = column("The number of clusters", ge=1)
     value: float = column("The criterion's value")
     is_chosen: bool = column("Whether the method ended with this many clusters")
+
+
+class ClusterModel(Weights):
+    """The rules that place a patient in each view's clusters without a refit. It holds no patient's data."""

@@ -11,7 +11,6 @@ from adrd_assets.subtypes.placement.designs import choose_feature_terms, design_
 from adrd_assets.subtypes.placement.placer import fit_placer
 from adrd_assets.subtypes.views.base import Sample
 
-VIEW_NAMES = {"icd": "diagnosis codes", "notes": "notes", "features": "clinical features"}
 MIN_PATIENTS = 20
 
 

@@ -8,6 +8,8 @@ from adrd_assets.codes.tables import collect_conditions
 from adrd_assets.features.matrix import to_categories
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.vectors import to_matrix
+from adrd_assets.settings.clustering import ClusteringSettings
+from adrd_assets.settings.features import FeatureSettings
 from adrd_assets.subtypes.methods.base import Points
 from adrd_assets.subtypes.views.base import Sample
 from adrd_assets.subtypes.views.codes import make_points
@@ -30,9 +32,10 @@ def sample_notes(aligned_embeddings: pl.DataFrame) -> Sample:
 
 
 def sample_features(
-    feature_matrix: pl.DataFrame, feature_levels: pl.DataFrame, *, axes: int, drop_noise_axes: bool
+    feature_matrix: pl.DataFrame, feature_levels: pl.DataFrame, features: FeatureSettings, settings: ClusteringSettings
 ) -> tuple[Sample, FeatureSource]:
     """Its patients have a `role` too. Only the training set is fitted on."""
     patients, categories = to_categories(feature_matrix, feature_levels)
-    source, train = FeatureSource(categories, axes, drop_noise_axes), np.flatnonzero(patients["role"] == "train")
+    source = FeatureSource(categories, features.axes, settings.drop_noise_axes)
+    train = np.flatnonzero(patients["role"] == "train")
     return Sample("features", patients, source.project(train), train), source

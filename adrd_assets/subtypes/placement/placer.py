@@ -54,23 +54,22 @@ def fit_placer(design: Design, clusters: np.ndarray, *, vectors: np.ndarray | No
     """Learn to give these patients their `clusters`, of which there are two or more.
 
     A sparse design's last term is "anything else", which sways no choice and counts as very rare. Where the patients
-    were clustered on sums of the terms' `vectors`, give those.
+    were clustered on `design @ vectors`, or nearly so, give the (terms, axes) `vectors`.
     """
     if len(clusters) > MAX_TAUGHT:
         rows = np.sort(np.random.default_rng(seed).choice(len(clusters), MAX_TAUGHT, replace=False))
         design, clusters = design[rows], clusters[rows]
     numbers, labels = np.unique(clusters, return_inverse=True)
     if not sparse.issparse(design):
-        weights, bias = _discriminate(design, labels)
         profiles = normalize(average_rows(design, labels)).T
     else:
         shares = np.r_[(design[:, :-1] > 0).sum(axis=0), 0] + 1
         profiles = np.log(shares / shares.sum())[:, None]
-        if vectors is None:
-            weights, bias = _regress(design, labels)
-        else:
-            by_axis, bias = _discriminate(design @ vectors, labels)
-            weights = vectors @ by_axis
+    if vectors is None:
+        weights, bias = _regress(design, labels)
+    else:
+        by_axis, bias = _discriminate(design @ vectors, labels)
+        weights = vectors @ by_axis
     placer = Placer(numbers, weights, bias, profiles, np.array([-np.inf, 0]))
     is_known = abs(design).sum(axis=1) > 0
     typicality = np.quantile(placer.measure_typicality(design)[is_known], ODD_SHARE) if is_known.any() else 0

@@ -44,6 +44,8 @@ class Trial(NamedTuple):
     """A row for each of the sample's patients, with a column for each confounder."""
     test_sets: Mapping[str, np.ndarray]
     """The rows of each set of patients to replicate in."""
+    straight: np.ndarray | None = None
+    """Coordinates to seek gaps in, where the sample's own are not linear in the data."""
 
 
 def judge_view(
@@ -81,7 +83,7 @@ def judge_view(
         evidence = Evidence(
             sample.view,
             p_value=test.p_value,
-            gap=measure_gap(points.coordinates, labels),
+            gap=measure_gap(points.coordinates if trial.straight is None else trial.straight, labels),
             jaccard=float(overlaps.mean()),
             replication=next((each["adjusted_rand"] for each in counted), None),
             explained=audit_confounding(labels, trial.context[sample.fitted], seed=seed),
