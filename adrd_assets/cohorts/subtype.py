@@ -45,7 +45,7 @@ def _deciding_days(records: pl.LazyFrame, latest: pl.DataFrame, settings: Cohort
     return (
         records.group_by(PATIENT)
         .agg(date=pl.coalesce(day.filter(day == pl.col("last_visit")).max(), day.max()))
-        .collect()
+        .collect(engine="streaming")
     )
 
 
@@ -100,7 +100,9 @@ def select_cohort(
     """One site's cohort, the count at each criterion, and who was left out."""
     dementia = find_dementia(diagnoses, encounters, code_maps, definitions)
     people = dementia.group_by(PATIENT).agg(diagnosis_date=pl.col("date").min())
-    held = list_visits(encounters, diagnoses, notes).join(people.lazy(), on=PATIENT, how="semi")
+    ids = people.lazy().select(PATIENT)
+    diagnoses, notes = (table.join(ids, on=PATIENT, how="semi") for table in (diagnoses, notes))
+    held = list_visits(encounters, diagnoses, notes).join(ids, on=PATIENT, how="semi")
     attendance = (
         keep_qualifying(held, settings)
         .group_by(PATIENT)
