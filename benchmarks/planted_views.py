@@ -8,15 +8,17 @@ from scipy.special import expit
 from sklearn.metrics import adjusted_rand_score
 
 from adrd_assets.codes.tables import collect_conditions, embed_cohort, fit_code_vectors
+from adrd_assets.notes import alignment
 from adrd_assets.schemas.base import PATIENT
-from adrd_assets.schemas.vectors import to_matrix
+from adrd_assets.schemas.vectors import to_matrix, with_vectors
 from adrd_assets.settings.study import Settings
 from adrd_assets.subtypes.clusters import cluster_sample
+from adrd_assets.subtypes.samples import sample_notes
+from adrd_assets.subtypes.validation import trials
 from adrd_assets.subtypes.validation.judge import Trial, judge_view
 from adrd_assets.subtypes.views.base import Sample
 from adrd_assets.subtypes.views.codes import CodeSource, make_points
 from adrd_assets.subtypes.views.features import FeatureSource
-from adrd_assets.subtypes.views.notes import NoteSource
 from benchmarks.planted_codes import draw_factor
 
 DEFAULT = Settings()
@@ -78,13 +80,12 @@ def try_features(categories: np.ndarray, settings: Settings = DEFAULT) -> Trial:
 
 
 def try_notes(vectors: np.ndarray, settings: Settings = DEFAULT) -> Trial:
-    def align(v, rows):
-        v = v - v.mean(0)
-        return v @ np.linalg.eigh(v.T @ v)[1][:, -5:]
-
-    source = NoteSource(vectors, align)
-    rows, patients = np.arange(len(vectors)), name_patients(len(vectors))
-    return Trial(Sample("notes", patients, source.reduce(rows), rows), source, patients, hold_out(len(rows)))
+    """Six providers see the patients in turn."""
+    keys = name_patients(len(vectors)).with_columns(provider=pl.Series(np.arange(len(vectors)) % 6).cast(pl.String))
+    coordinates = alignment.fit(vectors, keys["provider"].to_numpy(), settings=settings.notes, seed=0).coordinates
+    context = keys.with_columns(diagnosis=pl.lit("AD"), practice_id=pl.lit(None, pl.String))
+    sample = sample_notes(with_vectors(keys, coordinates))
+    return trials.try_notes(sample, with_vectors(keys, vectors), context, settings.notes, 0)
 
 
 def cluster_trial(trial: Trial, settings: Settings = DEFAULT) -> pl.DataFrame:

@@ -11,7 +11,6 @@ MIN_JACCARD = 0.75
 MIN_REPLICATION = 0.3
 MAX_EXPLAINED = {"record size": 0.5, "note length": 0.5, "sex": 0.5, "provider": 0.75, "site": 0.75}
 """Providers' and sites' case mix really does differ, so they must all but decide the cluster to count against it."""
-WORTH_NAMING = 0.25
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,9 @@ def reach_verdict(evidence: Evidence) -> tuple[str, str]:
     share = suspects[worst] if worst else 0.0
     if worst and share >= MAX_EXPLAINED[worst]:
         return "none", f"The clusters mostly follow {worst}, which explains {share:.0%} of the split between them."
-    aside = f" They partly follow {worst}, which explains {share:.0%} of the split." if share >= WORTH_NAMING else ""
+    aside = ""
+    if worst and share >= MAX_EXPLAINED[worst] / 2:
+        aside = f" They partly follow {worst}, which explains {share:.0%} of the split."
 
     p = f"P = {evidence.p_value:.2g}"
     if evidence.p_value > WEAK_ALPHA:

@@ -1,0 +1,254 @@
+"""Whether the subtypes are real."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.schemas.base import PATIENT
+from adrd_assets.schemas.clusters import CLUSTERING, METHOD_NAMES, VIEW_NAMES, VIEWS
+from adrd_assets.settings.clustering import ClusteringSettings
+from adrd_assets.settings.codes import CodeSettings
+from adrd_assets.settings.validation import ValidationSettings
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_LEADS = {
+    "supported": "The {view} support {k} subtypes.",
+    "weak": "The {view} give only weak evidence of subtypes, so treat their {k} clusters as a hypothesis.",
+    "none": "The {view} show no evidence of subtypes, so their {k} clusters are not findings.",
+}
+_CRITERIA = {"silhouette": "Silhouette", "bic": "BIC (lower is better)", "inertia": "Spread within clusters"}
+
+
+@section("Are the subtypes real?", order=20)
+def validation_section(
+    page: Page,
+    clusters: pl.DataFrame,
+    cluster_criteria: pl.DataFrame,
+    cluster_validation: pl.DataFrame,
+    cluster_stability: pl.DataFrame,
+    cluster_replication: pl.DataFrame,
+    cluster_confounding: pl.DataFrame,
+    cluster_agreement: pl.DataFrame,
+    settings: ValidationSettings,
+    clustering: ClusteringSettings,
+    codes: CodeSettings,
+) -> None:
+    if page.is_absent("cluster_validation") or cluster_validation.is_empty():
+        return
+    headlines = cluster_validation.filter("is_headline")
+    for view, k, verdict, reason in headlines.select("view", "k", "verdict", "reason").iter_rows():
+        page.finding(f"{_LEADS[verdict].format(view=VIEW_NAMES[view], k=k)} {reason}")
+    page.text(
+        "Every method returns clusters, even from noise. So each clustering was compared with simulated patients who "
+        "have no subtypes, tried again on resampled and on held-out patients, and checked for following the size of "
+        "the record, the length of the note, the provider, the site or sex."
+    )
+    page.table(
+        "cluster_validation",
+        _label(cluster_validation.drop("n_patients")),
+        caption="Only supported clusterings are findings. The silhouette runs up to 1 for tight, distant clusters, and "
+        "means something only beside what patients without subtypes reach. A gap of 1.5 or more is a real thinning "
+        "out between clusters; stability of 0.75 or more is good.",
+        rule=(),
+        headers={
+            "clustering": "Clustering",
+            "k": "Clusters",
+            "verdict": "Verdict",
+            "tested_silhouette": "Silhouette",
+            "null_silhouette": "Without subtypes",
+            "p_value": "P",
+            "gap": "Gap",
+            "jaccard": "Stability",
+        },
+    )
+    others = _label(cluster_validation.filter(~pl.col("is_headline"), pl.col("verdict") != "supported"))
+    if others.height:
+        page.bullets([f"{name}: {reason}" for name, reason in others.select("clustering", "reason").iter_rows()])
+    _show_criteria(page, cluster_criteria, headlines)
+    _show_confounding(page, cluster_confounding)
+    _show_resampling(page, cluster_stability, cluster_replication)
+    _show_agreement(page, clusters, cluster_agreement)
+    _describe_methods(page, cluster_validation, settings, clustering, codes)
+
+
+def _label(table: pl.DataFrame) -> pl.DataFrame:
+    return table.with_columns(clustering=_name("view", "method"))
+
+
+def _name(view: str, method: str) -> pl.Expr:
+    names = {key: name.capitalize() for key, name in VIEW_NAMES.items()}
+    return pl.format("{} ({})", pl.col(view).replace(names), pl.col(method).replace(METHOD_NAMES))
+
+
+def _show_criteria(page: Page, criteria: pl.DataFrame, headlines: pl.DataFrame) -> None:
+    leading = criteria.join(
+        headlines.select(*CLUSTERING, "is_headline"), on=CLUSTERING, how="left", maintain_order="left"
+    )
+    table = _label(leading.with_columns(pl.col("is_headline").fill_null(False)))
+    shown = page.table(
+        "cluster_criteria", table, caption="Each criterion at each number of clusters.", rule=(), show=False
+    )
+    if table.filter("is_headline")["k"].n_unique() > 1:
+        page.figure(
+            "choice_of_k",
+            shown,
+            _draw_criteria,
+            caption="How the number of clusters was chosen; the large dot is the choice. A clear peak in the "
+            "silhouette, a sharp bend in the spread or a clear low in the BIC favours one number. Flat curves do not.",
+            size=(8, 4),
+        )
+
+
+def _draw_criteria(figure: "Figure", table: pl.DataFrame) -> None:
+    from adrd_assets.report.plots import COLOURS
+
+    leading = table.filter("is_headline", pl.col("criterion").is_in([*_CRITERIA, "net_similarity"]))
+    parts = leading.partition_by("clustering")
+    for panel, part in zip(figure.subfigures(1, len(parts), squeeze=False)[0], parts, strict=True):
+        names = [name for name in (*_CRITERIA, "net_similarity") if name in part["criterion"]][:2]
+        rows = panel.subplots(len(names), sharex=True, squeeze=False)[:, 0]
+        for axes, name in zip(rows, names, strict=True):
+            curve = part.filter(criterion=name)
+            axes.plot(curve["k"], curve["value"], marker=".", color=COLOURS[0])
+            axes.plot(*curve.filter("is_chosen").select("k", "value"), "o", markersize=9, color=COLOURS[5])
+            axes.set(ylabel=_CRITERIA.get(name, "Net similarity"), xticks=curve["k"])
+        rows[0].set_title(part["clustering"][0].replace(" (", "\n("))
+        rows[-1].set_xlabel("Number of clusters")
+
+
+def _show_confounding(page: Page, confounding: pl.DataFrame) -> None:
+    if confounding.is_empty():
+        return
+    page.heading("Do the clusters follow something other than the illness?")
+    wide = _label(confounding).with_columns(percent=(100 * pl.col("explained")).round().cast(pl.Int64))
+    wide = wide.pivot("confounder", index=[*CLUSTERING, "clustering"], values="percent")
+    page.table(
+        "cluster_confounding",
+        wide,
+        caption="The percentage of the split that each factor explains. Record size, note length or sex at 50 or more "
+        "rules a clustering out. Providers and sites do see different patients, so they rule it out from 75. Sex is "
+        "itself one of the clinical features, and is not held against those.",
+        rule=(),
+        headers={name: name.capitalize() for name in wide.columns if name not in CLUSTERING},
+    )
+
+
+def _show_resampling(page: Page, stability: pl.DataFrame, replication: pl.DataFrame) -> None:
+    page.heading("Do the clusters come back?")
+    by_cluster = _label(stability).pivot("cluster", index=[*CLUSTERING, "clustering"], values="jaccard")
+    by_cluster = by_cluster.rename({name: f"cluster_{name}" for name in by_cluster.columns if name.isdigit()})
+    page.table(
+        "cluster_stability",
+        by_cluster,
+        caption="Each cluster's overlap with its best match when patients are resampled. Under 0.6, do not trust it.",
+        rule=(),
+        headers={name: name.replace("_", " ").capitalize() for name in by_cluster.columns if name not in CLUSTERING},
+    )
+    if replication.is_empty():
+        page.text("Too few patients could be set aside to look for the clusters again.")
+        return
+    page.table(
+        "cluster_replication",
+        # Whole fives, so that the few who disagree cannot be counted.
+        _label(replication).select(
+            *CLUSTERING,
+            "clustering",
+            "test_set",
+            percent_agreeing=((20 * pl.col("agreement")).round() * 5).cast(pl.Int64),
+            adjusted_rand=pl.col("adjusted_rand").round(1),
+        ),
+        caption="Patients who were set aside were clustered on their own, and also sorted by a rule learned from the "
+        "others. The last column corrects their agreement for chance: 0 is chance and 1 is perfect.",
+        rule=(),
+        headers={
+            "clustering": "Clustering",
+            "test_set": "Set aside",
+            "percent_agreeing": "Agreement (%, to the nearest 5)",
+            "adjusted_rand": "Beyond chance",
+        },
+    )
+
+
+def _show_agreement(page: Page, clusters: pl.DataFrame, agreement: pl.DataFrame) -> None:
+    agreement = agreement.filter(pl.col("n_patients") >= page.min_cell)
+    if agreement.is_empty():
+        return
+    page.heading("Do the methods agree?")
+    page.table(
+        "cluster_agreement",
+        _label(agreement.drop("n_patients")).with_columns(
+            pl.col("adjusted_rand").round(2), other=_name("other_view", "other_method")
+        ),
+        caption="Agreement beyond chance, from 0 to 1. Real subtypes are found whichever method looks for them.",
+        rule=(),
+        headers={"clustering": "Clustering", "other": "Compared with", "adjusted_rand": "Agreement"},
+    )
+    methods = clusters.filter(view="features").partition_by("method")
+    if len(methods) < 2:
+        return
+    links = pl.concat(
+        one.join(other, on=PATIENT)
+        .group_by(source_method="method", source="cluster", target_method="method_right", target="cluster_right")
+        .agg(n=pl.len(), stage=pl.lit(stage))
+        for stage, (one, other) in enumerate(pairwise(methods))
+    ).sort("stage", "source", "target")
+    rule = Counts("n", within=(("stage", "source"), ("stage", "target")))
+    shown = page.table("method_flows", links, caption="Patients by cluster under each pair.", rule=rule, show=False)
+    if shown["n"].count():
+        page.figure(
+            "method_alluvial",
+            shown,
+            _draw_flows,
+            caption="Where each method's clusters of the clinical features go under the next method. Level, unbroken "
+            "bands mean agreement. Bands of few patients, and any that would give those away, are left out.",
+        )
+
+
+def _draw_flows(figure: "Figure", table: pl.DataFrame) -> None:
+    from adrd_assets.report.plots import draw_alluvial
+
+    stages = table.unique("stage", maintain_order=True)
+    names = [*stages["source_method"], stages["target_method"][-1]]
+    draw_alluvial(figure.subplots(), table, stages=[METHOD_NAMES[name] for name in names])
+
+
+def _describe_methods(
+    page: Page,
+    verdicts: pl.DataFrame,
+    settings: ValidationSettings,
+    clustering: ClusteringSettings,
+    codes: CodeSettings,
+) -> None:
+    views = [view for view in VIEWS if view in verdicts["view"]]
+    sentences = []
+    if "icd" in views:
+        origin = f"read from {codes.vectors.name}" if codes.vectors else "learned from the cohort's own co-occurrences"
+        pooling = (
+            "the sum over all their records"
+            if codes.pooling == "sum"
+            else "the mean over their distinct conditions, on the axes that rose above noise among patients of like "
+            "record size, site and coding era"
+        )
+        sentences.append(f"Code vectors were {origin}; a patient's vector was {pooling}.")
+    if by_ward := " and ".join(VIEW_NAMES[view] for view in views if view != "features"):
+        refined = ", refined by k-means" + " and, for codes, by likelihood" * ("icd" in views)
+        choice = (
+            f"k fixed at {clustering.k}" if clustering.k else f"k from 2 to {clustering.max_k} chosen by silhouette"
+        )
+        sentences.append(f"The {by_ward} were clustered by Ward's method{refined * clustering.refine}, with {choice}.")
+    if "features" in views:
+        names = ", ".join(METHOD_NAMES[method] for method in verdicts.filter(view="features")["method"])
+        sentences.append(f"The training set's clinical features were clustered by {names}; the first is the headline.")
+    page.method(" ".join(sentences))
+    page.method(
+        f"Each clustering's silhouette was compared with those of up to {settings.null_cohorts} simulated cohorts "
+        f"that kept smooth gradients but had no subtypes, each reduced and clustered as the real one was, on at most "
+        f"{settings.null_patients:,} patients, with sequential stopping (Besag and Clifford, 1991). Stability was the "
+        f"mean Jaccard index over {settings.bootstraps} bootstrap samples (Hennig, 2007). A clustering was called "
+        "supported if P was 0.01 or less, patients thinned out between clusters, stability was 0.75 or more, it did "
+        "not fail to replicate, and no confounder explained it."
+    )
