@@ -8,8 +8,8 @@ from adrd_assets.report.description.maps import show_maps
 from adrd_assets.report.description.traits import show_traits
 from adrd_assets.report.page import Counts, Page
 from adrd_assets.schemas.base import PATIENT
+from adrd_assets.schemas.clusters import VIEW_NAMES
 
-SOURCES = {"icd": "diagnosis codes", "notes": "notes", "features": "clinical features"}
 _NOUNS = {"supported": "subtype", "weak": "group", "none": "group"}
 _UPSTREAM = {
     "icd": ("icd_embeddings",),
@@ -26,13 +26,13 @@ def find_verdict(cluster_validation: pl.DataFrame, view: str) -> str:
 def _introduce(page: Page, view: str, verdict: str, sizes: pl.DataFrame) -> None:
     listed = "; ".join(f"“{name}” ({percent:.0f}%)" for _, name, _, percent in sizes.iter_rows())
     if verdict == "supported":
-        page.finding(f"The subtypes by {SOURCES[view]} are {listed}.")
+        page.finding(f"The subtypes by {VIEW_NAMES[view]} are {listed}.")
     elif verdict == "weak":
-        page.finding(f"The {SOURCES[view]} suggest these groups, on weak evidence only: {listed}.")
+        page.finding(f"The {VIEW_NAMES[view]} suggest these groups, on weak evidence only: {listed}.")
     else:
         page.notice(
             f"These groups are not supported as subtypes. Clustering divides any set of patients, and this division of "
-            f"the {SOURCES[view]} did not pass the checks. It is shown for completeness, and is not a finding."
+            f"the {VIEW_NAMES[view]} did not pass the checks. It is shown for completeness, and is not a finding."
         )
 
 
@@ -53,13 +53,13 @@ def describe_view(
     members = clusters.filter("is_headline", view=view)
     if members.is_empty():
         if not any(page.is_absent(table) for table in (*_UPSTREAM[view], "clusters")):
-            page.notice(f"Not analysed. The {SOURCES[view]} did not divide the patients into groups large enough.")
+            page.notice(f"Not analysed. The {VIEW_NAMES[view]} did not divide the patients into groups large enough.")
         return
     verdict, own = find_verdict(cluster_validation, view), {"view": view, "method": members["method"][0]}
     noun, pools = _NOUNS[verdict], pool_clusters(members["cluster"], page.min_cell)
     if pools["pool"].n_unique() < 2:
         page.notice(
-            f"The {SOURCES[view]} did not divide the patients into two or more groups of at least {page.min_cell}, so "
+            f"The {VIEW_NAMES[view]} did not give two or more groups of at least {page.min_cell}, so "
             "there is nothing to compare here."
         )
         return

@@ -1,0 +1,84 @@
+"""Whether the views agree."""
+
+import polars as pl
+from matplotlib.colors import CenteredNorm
+from matplotlib.figure import Figure
+
+from adrd_assets.description.concordance import measure_concordance
+from adrd_assets.report.description.groups import pool_clusters, write_association
+from adrd_assets.report.description.view import find_verdict
+from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.report.plots import draw_heat_map
+from adrd_assets.schemas.clusters import VIEW_NAMES
+
+_PAIR = ("view_a", "view_b")
+_STRENGTHS = ((0.1, "barely"), (0.3, "weakly"), (0.5, "moderately"), (2, "strongly"))
+
+
+@section("Do the groupings agree?", order=45)
+def concordance_section(
+    page: Page, concordance: pl.DataFrame, clusters: pl.DataFrame, cluster_validation: pl.DataFrame
+) -> None:
+    if page.is_absent("concordance") or concordance.is_empty():
+        return
+    views = clusters.filter("is_headline").partition_by("view")
+    pooled = pl.concat(view.join(pool_clusters(view["cluster"], page.min_cell), on="cluster") for view in views)
+    labels = {(view, pool): group for view, pool, group in pooled.select("view", "pool", "group").unique().iter_rows()}
+    cells = measure_concordance(pooled.with_columns(cluster="pool"))
+    cells = cells.filter(pl.col("dof") > 0, pl.col("n_patients").sum().over(_PAIR) >= page.min_cell)
+    if cells.is_empty():
+        page.notice("Not analysed. No two views each divide enough of the same patients.")
+        return
+    groups = {
+        f"group_{side}": pl.Series([labels[key] for key in cells.select(f"view_{side}", f"cluster_{side}").iter_rows()])
+        for side in "ab"
+    }
+    shown = page.table(
+        "concordance",
+        cells.with_columns(**groups).select(*_PAIR, *groups, "n_patients", "residual"),
+        caption="Patients in each pair of groups.",
+        rule=Counts("n_patients", derived=("residual",), within=((*_PAIR, "group_a"), (*_PAIR, "group_b"))),
+        show=False,
+    )
+    for row in cells.unique(_PAIR, maintain_order=True).iter_rows(named=True):
+        a, b = row["view_a"], row["view_b"]
+        counts = shown.filter(view_a=a, view_b=b)["n_patients"]
+        test = write_association(row["chi2"], row["p_value"], row["cramers_v"], counts)
+        strength = next(word for limit, word in _STRENGTHS if row["cramers_v"] < limit)
+        relation = f"are {strength} related" if row["p_value"] < 0.05 else "show no clear relation"
+        sentence = f"The groups from {VIEW_NAMES[a]} and those from {VIEW_NAMES[b]} {relation} ({test})."
+        if "none" in (find_verdict(cluster_validation, a), find_verdict(cluster_validation, b)):
+            page.text(f"{sentence} At least one of these groupings is not supported, so this is not a finding.")
+        elif (a, b) == ("icd", "features"):
+            page.text(f"{sentence} Both are made from diagnosis codes, so some agreement is to be expected.")
+        elif b == "notes":
+            page.finding(sentence)
+        else:
+            page.text(sentence)
+    if shown["residual"].count():
+        page.figure(
+            "concordance",
+            shown,
+            _draw,
+            caption="Patients that each pair of groups shares. Red is more than unrelated groupings would give, and "
+            "blue fewer; a standardised residual beyond 2 is unlikely to be chance. Grey cells are suppressed.",
+            size=(1.4 + 2.6 * max(shown.select(_PAIR).n_unique(), 1.3), 3),
+        )
+    page.method(
+        "Each pair of views' leading clusterings was compared over the patients in both by Pearson's chi-square test, "
+        "with Cramér's V and a standardised residual for each cell."
+    )
+
+
+def _draw(figure: Figure, table: pl.DataFrame) -> None:
+    pairs = [pair for pair in table.partition_by(_PAIR) if pair["residual"].count()]
+    limit = max(4.0, *table["residual"].drop_nulls().abs())
+    for axes, pair in zip(figure.subplots(1, len(pairs), squeeze=False)[0], pairs, strict=True):
+        draw_heat_map(axes, pair, row="group_a", column="group_b", value="residual", label="Residual", centre=0)
+        axes.collections[0].set_norm(CenteredNorm(0, halfrange=limit))
+        axes.set(ylabel=f"Group by {VIEW_NAMES[pair['view_a'][0]]}", xlabel=f"Group by {VIEW_NAMES[pair['view_b'][0]]}")
+        width = pair["group_b"].n_unique()
+        for place, (n, residual) in enumerate(pair.select("n_patients", "residual").iter_rows()):
+            ink = "white" if abs(residual or 0) > 0.6 * limit else "black"
+            words = "†" if n is None else f"{n:,}"
+            axes.text(place % width + 0.5, place // width + 0.5, words, ha="center", va="center", size=8, color=ink)
