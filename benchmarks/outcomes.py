@@ -10,6 +10,7 @@ from adrd_assets.outcomes.compare import Compared, compare_outcome
 from adrd_assets.outcomes.follow_up import START, Records, open_follow_up, time_death
 from adrd_assets.schemas import canonical
 from adrd_assets.settings.outcomes import OutcomeSettings
+from adrd_assets.subtypes.placement.landmark import keep_observed
 
 DIAGNOSED, LANDMARK = date(2015, 1, 1), date(2016, 1, 1)
 SETTINGS = OutcomeSettings()
@@ -27,14 +28,14 @@ def build_records(**tables: pl.DataFrame) -> Records:
     )
 
 
-def simulate(seed: int, *, ratio: float, n: int = 400) -> tuple[pl.DataFrame, Records]:
-    """Cluster 2 has `ratio` times the hazard. Visits are random, four a year; some die before the landmark."""
+def simulate(seed: int, *, ratio: float, n: int = 400, visits: float = 4) -> tuple[pl.DataFrame, Records]:
+    """Cluster 2 has `ratio` times the hazard. It has `visits` a year, and the others four."""
     rng = np.random.default_rng(seed)
     cluster, age, is_male = rng.integers(1, 4, n), rng.normal(76, 7, n), rng.random(n) < 0.45
     death = rng.exponential(365 / (0.08 * np.where(cluster == 2, ratio, 1) * np.exp(0.05 * (age - 76) + 0.3 * is_male)))
     leaving = np.minimum(rng.exponential(365 * 12, n), rng.uniform(2 * 365, 8 * 365, n))
     end = np.minimum(death, leaving)
-    seen = np.repeat(np.arange(n), rng.poisson(4 * end / 365))
+    seen = np.repeat(np.arange(n), rng.poisson(np.where(cluster == 2, visits, 4) * end / 365))
 
     def day(offsets: np.ndarray) -> pl.Series:
         return pl.Series(np.datetime64(DIAGNOSED) + offsets.astype("timedelta64[D]"))
@@ -53,12 +54,17 @@ def simulate(seed: int, *, ratio: float, n: int = 400) -> tuple[pl.DataFrame, Re
     return ids.with_columns(cluster=cluster, landmark_date=LANDMARK), records
 
 
+def follow(clusters: pl.DataFrame, records: Records) -> pl.DataFrame:
+    observed = keep_observed(clusters, records.patients, [records.encounters], deaths_are_linked=False)
+    followed = time_death(open_follow_up(observed, records, SETTINGS), SETTINGS)
+    return followed.join(clusters, on=START, maintain_order="left")
+
+
 def compare_mortality(clusters: pl.DataFrame, records: Records) -> Compared:
-    followed = time_death(open_follow_up(clusters, records, SETTINGS), SETTINGS)
-    return compare_outcome("mortality", followed.join(clusters, on=START, maintain_order="left"), SETTINGS)
+    return compare_outcome("mortality", follow(clusters, records), SETTINGS)
 
 
-def main(seeds: int = 400) -> None:
+def main(seeds: int = 300) -> None:
     planted = pl.concat(compare_mortality(*simulate(seed, ratio=3)).effects.filter(cluster=2) for seed in range(seeds))
     null = pl.DataFrame([compare_mortality(*simulate(seeds + seed, ratio=1)).summary for seed in range(seeds)])
     print(f"| over {seeds} cohorts of 400 patients | measured | expected |\n|---|---|---|")
@@ -66,10 +72,11 @@ def main(seeds: int = 400) -> None:
     print(f"| its interval covers 3 | {((planted['ci_low'] < 3) & (planted['ci_high'] > 3)).mean():.1%} | 95% |")
     for name, column in {"log-rank": "p_log_rank", "adjusted Cox": "p_value"}.items():
         print(f"| no effect: {name} P under 0.05 | {(null[column] < 0.05).mean():.1%} | 5% |")
-        print(
-            f"| no effect: {name} P is uniform (Kolmogorov-Smirnov P) | {stats.kstest(null[column], 'uniform').pvalue:.2f} | over 0.05 |"
-        )
+        uniformity = stats.kstest(null[column], "uniform").pvalue
+        print(f"| no effect: {name} P is uniform (Kolmogorov-Smirnov P) | {uniformity:.2f} | over 0.05 |")
     print(f"| proportional hazards rejected at 0.05 | {(null['p_proportional'] < 0.05).mean():.1%} | 5% at most |")
+    uneven = compare_mortality(*simulate(0, ratio=1, n=40_000, visits=1)).effects.filter(cluster=2)["estimate"].item()
+    print(f"| no effect, one visit a year against four: hazard ratio in one cohort of 40,000 | {uneven:.2f} | 1 |")
 
 
 if __name__ == "__main__":
