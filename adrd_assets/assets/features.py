@@ -17,6 +17,7 @@ from adrd_assets.schemas.features import (
     LandmarkFeatures,
     LandmarkMatrix,
 )
+from adrd_assets.settings.clustering import ClusteringSettings
 from adrd_assets.settings.features import FeatureSettings
 from adrd_assets.settings.outcomes import OutcomeSettings
 from adrd_assets.settings.vocabulary import VocabularySettings
@@ -73,7 +74,12 @@ def feature_cohort(
 
 @step(FeatureMatrix, LandmarkMatrix, FeatureLevels, FeatureSplit, FeatureAxes, group="features")
 def feature_matrix(
-    clinical_features: pl.DataFrame, landmark_features: pl.DataFrame, settings: FeatureSettings, seed: int, run: Run
+    clinical_features: pl.DataFrame,
+    landmark_features: pl.DataFrame,
+    settings: FeatureSettings,
+    clustering: ClusteringSettings,
+    seed: int,
+    run: Run,
 ) -> tuple[pl.DataFrame, ...]:
     from adrd_assets.features.matrix import code_features, find_unrecorded, fit_levels, measure_axes, to_categories
     from adrd_assets.features.split import split_patients
@@ -94,4 +100,5 @@ def feature_matrix(
     split = features.group_by("role").agg(n_patients=pl.len()).sort("role").with_columns(held_out=pl.lit(held_out))
     _, categories = to_categories(matrix.filter(role="train"), levels)
     run.track(metrics={"n_train": train.height}, params={"held_out": held_out})
-    return matrix, at_landmark, levels, split, measure_axes(categories, axes=settings.axes)
+    axes = measure_axes(categories, axes=settings.axes, drop_noise=clustering.drop_noise_axes)
+    return matrix, at_landmark, levels, split, axes

@@ -68,12 +68,13 @@ def to_categories(matrix: pl.DataFrame, levels: pl.DataFrame) -> tuple[pl.DataFr
     return patients, categories
 
 
-def measure_axes(categories: np.ndarray, *, axes: int) -> pl.DataFrame:
+def measure_axes(categories: np.ndarray, *, axes: int, drop_noise: bool) -> pl.DataFrame:
     """The table `feature_axes`."""
-    values = fit_mca(categories, np.ones(len(categories)), axes=axes).eigenvalues
+    mca = fit_mca(categories, np.ones(len(categories)), axes=axes)
+    values, kept = mca.eigenvalues, mca.count_kept(len(categories), drop_noise=drop_noise)
     numbers = np.arange(1, len(values) + 1)
     return pl.DataFrame(
-        {"axis": numbers, "eigenvalue": values, "percent": 100 * values / values.sum(), "is_kept": numbers <= axes}
+        {"axis": numbers, "eigenvalue": values, "percent": 100 * values / values.sum(), "is_kept": numbers <= kept}
     )
 
 

@@ -22,6 +22,16 @@ class Mca:
         """Principal coordinates. A level that the fit never saw, or a negative one, counts as the average."""
         return one_hot(categories, self.n_levels) @ self.loadings
 
+    def count_signals(self, n: int) -> int:
+        """The axes stronger than independent features of `n` patients would give, by the Marchenko-Pastur edge."""
+        values = self.eigenvalues
+        return int((values > values.mean() * (1 + np.sqrt(len(values) / n)) ** 2).sum()) if len(values) else 0
+
+    def count_kept(self, n: int, *, drop_noise: bool) -> int:
+        """How many of the fitted axes are clustered."""
+        fitted = max(self.loadings.shape[1], 1)
+        return min(max(self.count_signals(n), 2), fitted) if drop_noise else fitted
+
 
 def count_levels(categories: np.ndarray) -> np.ndarray:
     return categories.max(axis=0, initial=0).astype(np.int64) + 1

@@ -49,4 +49,4 @@ class FeatureSettings(Section):
     test_share: float = Field(0.25, ge=0, le=0.5)
     """The share of practices held out; of sites where there are no practices, else of patients."""
     axes: int = Field(5, ge=1)
-    """How many axes of the multiple correspondence analysis are clustered."""
+    """The most axes of the multiple correspondence analysis that are clustered."""

@@ -14,21 +14,28 @@ def choose_times(longest: float, *, intervals: int = 8) -> list[float]:
     return [float(step * i) for i in range(int(longest // step) + 2)]
 
 
-def bin_curves(curves: pl.DataFrame, *, by: Sequence[str], min_cell: int) -> pl.DataFrame:
-    """Drop the times at which a curve from `survival.kaplan_meier` or `cumulative_incidence` would expose a few people.
+def round_counts(counts: pl.Expr, min_cell: int) -> pl.Expr:
+    """To the nearest five, so that no difference of two counts is exact. Small ones are left for suppression."""
+    if min_cell == 1:
+        return counts
+    return pl.when(counts >= min_cell).then(((counts + 2) // 5 * 5).clip(min_cell)).otherwise(counts)
 
-    A time stays if `min_cell` patients are still followed, and each way of leaving (the event, a competing one,
-    censoring) was taken since the last time kept by nobody or by at least `min_cell`. The same goes for the events
-    still to come, since their total is published beside the curve.
+
+def bin_curves(curves: pl.DataFrame, *, by: Sequence[str], min_cell: int) -> pl.DataFrame:
+    """What may be shared of curves from `survival.kaplan_meier` or `cumulative_incidence`.
+
+    A time stays if `min_cell` patients are still followed, and if, since the last time kept, both the events and the
+    fall in the number at risk are none or at least `min_cell`. Numbers at risk and shares are rounded and the event
+    counts dropped, so that the few who left in some other way cannot be worked out.
     """
-    parts = []
-    for curve in curves.sort(*by, "time").partition_by(by):
-        at_risk, events, competing = (curve[name].to_numpy() for name in ("n_at_risk", "n_events", "n_competing"))
-        ways = np.column_stack([events, competing, -(at_risk + events + competing)])
-        kept = [0]
+    curves = curves.sort(*by, "time").with_columns(rounded=round_counts(pl.col("n_at_risk"), min_cell))
+    parts = [curves.clear()]
+    for curve in curves.filter(pl.col("n_at_risk") >= min_cell).partition_by(by):
+        counts, kept = curve.select("n_events", "n_at_risk", "rounded").to_numpy(), [0]
         for row in range(1, curve.height):
-            cells = np.r_[ways[row] - ways[kept[-1]], events[-1] - events[row]]
-            if ((cells == 0) | (cells >= min_cell)).all():
+            steps = np.abs(counts[row] - counts[kept[-1]])
+            if ((steps == 0) | (steps >= min_cell)).all():
                 kept.append(row)
-        parts.append(curve[kept].filter(pl.col("n_at_risk") >= min_cell))
-    return pl.concat(parts) if parts else curves
+        parts.append(curve[kept])
+    shares = pl.col("estimate", "ci_low", "ci_high").round(2 if min_cell > 1 else 6)
+    return pl.concat(parts).with_columns(shares, n_at_risk="rounded").drop("rounded", "n_events", "n_competing")

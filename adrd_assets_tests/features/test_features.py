@@ -15,6 +15,7 @@ from adrd_assets.features.habits import DRINKING, SMOKING, name_habit
 from adrd_assets.features.matrix import code_features, fit_levels, to_categories
 from adrd_assets.features.split import split_patients
 from adrd_assets.schemas import canonical
+from adrd_assets.settings.clustering import ClusteringSettings
 from adrd_assets.settings.features import FeatureSettings
 from adrd_assets.settings.outcomes import OutcomeSettings
 from adrd_assets.settings.vocabulary import VocabularySettings
@@ -129,7 +130,7 @@ def test_a_site_without_dementia_gives_empty_tables_and_a_reason():
     found = select({"p": LONG_RECORD[:1]})
     assert found.flow["n_remaining"].to_list()[:2] == [1, 0]
     with pytest.raises(Unavailable):
-        feature_matrix(found.features, found.at_landmark, DEFAULT, 0, new_run())
+        feature_matrix(found.features, found.at_landmark, DEFAULT, ClusteringSettings(), 0, new_run())
 
 
 def test_a_users_list_and_the_sites_own_map_add_codes(tmp_path):
@@ -204,12 +205,14 @@ def test_whole_units_are_held_out_whatever_the_row_order(sites, practices, unit,
 def test_the_test_set_has_no_say_in_the_categories():
     features = make_features()
     at_landmark = features.with_columns(landmark_date=date(2020, 1, 1))
-    matrix, _, levels, _, axes = feature_matrix(features, at_landmark, DEFAULT, 0, new_run())
+    matrix, _, levels, _, axes = feature_matrix(features, at_landmark, DEFAULT, ClusteringSettings(), 0, new_run())
     is_train = pl.col("patient_id").is_in(matrix.filter(role="train")["patient_id"].implode())
     changed = features.with_columns(
         pl.col("has_cancer") | ~is_train, pl.col("age_of_onset") + pl.when(is_train).then(0).otherwise(30)
     )
-    _, _, same_levels, _, same_axes = feature_matrix(changed.reverse(), at_landmark, DEFAULT, 0, new_run())
+    _, _, same_levels, _, same_axes = feature_matrix(
+        changed.reverse(), at_landmark, DEFAULT, ClusteringSettings(), 0, new_run()
+    )
     assert levels.equals(same_levels)
     assert axes.equals(same_axes)
     assert set(matrix["feature"]) == {"age_of_onset", "sex", "smoking", "drinking", "stroke"}

@@ -111,9 +111,10 @@ def test_no_difference_between_binned_rows_is_a_small_count(n, seed):
     curve = bin_curves(cumulative_incidence(data, by="group", times=choose_times(8)), by=["group"], min_cell=11)
     assert curve.height >= (n >= 11)
     times = curve["time"].to_numpy()
-    for status in range(3):
-        left = np.diff((data.filter(status=status)["time"].to_numpy() <= times[:, None]).sum(axis=1))
+    for who in (data, data.filter(status=1)):
+        left = np.diff((who["time"].to_numpy() <= times[:, None]).sum(axis=1))
         assert ((left == 0) | (left >= 11)).all()
+    assert not curve["n_at_risk"].diff().abs().is_between(1, 10).any()
     assert (curve["n_at_risk"] >= 11).all()
 
 

@@ -67,7 +67,9 @@ def _show_levels(page: Page, levels: pl.DataFrame, n_train: int) -> None:
         .when(pl.col("counts_as") != pl.col("level"))
         .then("counted as " + pl.col("counts_as"))
     )
-    table = levels.select(
+    # A condition that nobody has is listed too.
+    absent = levels.filter(pl.len().over("feature") == 1, level="no").with_columns(level=pl.lit("yes"), n_patients=0)
+    table = pl.concat([levels, absent], how="vertical_relaxed").select(
         pl.col("feature").str.replace_all("_", " "),
         "level",
         "n_patients",

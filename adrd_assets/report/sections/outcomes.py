@@ -6,16 +6,19 @@ import polars as pl
 
 from adrd_assets.report.disclosure import is_small
 from adrd_assets.report.page import Counts, Page, section
-from adrd_assets.schemas.clusters import CLUSTERING
+from adrd_assets.schemas.clusters import CLUSTERING, METHOD_NAMES, VIEW_NAMES
 from adrd_assets.schemas.outcomes import LOG_RANK, OUTCOMES
 from adrd_assets.settings.outcomes import OutcomeSettings
-from adrd_assets.stats.curves import bin_curves
+from adrd_assets.stats.curves import bin_curves, round_counts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_VIEWS = {"icd": "diagnosis codes", "notes": "notes", "features": "clinical features"}
 _WORDS = pl.col("outcome").replace(OUTCOMES).alias("outcome_name")
+_NAMED = (
+    pl.col("view").replace(VIEW_NAMES).alias("view_name"),
+    pl.col("method").replace(METHOD_NAMES).alias("method_name"),
+)
 _INTERVAL = ("estimate", "ci_low", "ci_high", "p_value")
 
 
@@ -39,21 +42,22 @@ def outcomes_section(
         f"after diagnosis, and followed from then until their records end. Comparisons allow for {adjusted}."
         + ("" if page.is_private else " Numbers of patients in this section are rounded to the nearest five.")
     )
-    for view, name in _VIEWS.items():
+    for view, name in VIEW_NAMES.items():
         tests = judged.filter("is_headline", view=view)
         if tests.is_empty():
             continue
         page.heading(f"Clusters of {name}")
         is_supported = tests["verdict"][0] == "supported"
+        effects = outcome_effects.filter("is_headline", view=view)
         if is_supported:
-            _state_finding(page, name, tests)
+            _state_finding(page, name, tests, effects)
             _show_curves(page, view, outcome_curves.filter("is_headline", view=view))
         else:
             page.notice(
                 "These clusters are not supported as subtypes, so a difference between them is no finding: any cut "
                 "through patients who vary in how ill they are gives groups whose outcomes differ."
             )
-        _show_effects(page, view, outcome_effects.filter("is_headline", view=view), show=is_supported)
+        _show_effects(page, view, effects, show=is_supported)
     _show_all(page, judged, clinical_utility.join(verdicts, on=CLUSTERING, how="left", maintain_order="left"))
     page.method(
         f"Outcomes were timed from a landmark {settings.landmark_months} months after diagnosis and censored at each "
@@ -67,9 +71,11 @@ def outcomes_section(
     )
 
 
-def _state_finding(page: Page, name: str, tests: pl.DataFrame) -> None:
+def _state_finding(page: Page, name: str, tests: pl.DataFrame, effects: pl.DataFrame) -> None:
     adjusted = tests.filter(pl.col("test") != LOG_RANK)
-    if differing := adjusted.filter(pl.col("p_adjusted") < 0.05).select(_WORDS).to_series().to_list():
+    highest = effects.drop_nulls("estimate").sort("estimate", "cluster").group_by("outcome").agg(pl.last("cluster"))
+    clear = adjusted.filter(pl.col("p_adjusted") < 0.05).join(highest, on="outcome", maintain_order="left")
+    if differing := clear.select(pl.format("{} (most in cluster {})", _WORDS, "cluster")).to_series().to_list():
         page.finding(f"The subtypes found in {name} go on to differ in {_join(differing, 'and')}.")
     elif tested := adjusted.select(_WORDS).to_series().to_list():
         page.finding(f"The subtypes found in {name} show no clear difference in {_join(tested, 'or')}.")
@@ -83,9 +89,7 @@ def _join(words: list[str], last: str) -> str:
 
 def _round(page: Page, table: pl.DataFrame) -> pl.DataFrame:
     """Otherwise two outcomes' totals, or one and a cluster's size, would give away the few who are in only one."""
-    counts = pl.col("^n_.*$")
-    rounded = pl.when(counts >= page.min_cell).then(((counts + 2) // 5 * 5).clip(page.min_cell)).otherwise(counts)
-    return table if page.is_private or page.min_cell == 1 else table.with_columns(rounded)
+    return table.with_columns(round_counts(pl.col("^n_.*$"), page.min_cell))
 
 
 def _show_curves(page: Page, view: str, curves: pl.DataFrame) -> None:
@@ -95,8 +99,12 @@ def _show_curves(page: Page, view: str, curves: pl.DataFrame) -> None:
         draw_curves(figure, table)
 
     binned = bin_curves(curves, by=["outcome", "cluster"], min_cell=page.min_cell)
-    binned = binned.filter(pl.col("time").max().over("outcome") > 0).drop("n_events", "n_competing", "is_headline")
-    shown = page.table(f"outcome_curves_{view}", _round(page, binned), caption="", rule=Counts("n_at_risk"), show=False)
+    # A lone curve compares nothing.
+    n_curves = pl.col("cluster").filter(pl.col("time") > 0).n_unique().over("outcome")
+    binned = binned.filter(n_curves > 1).drop("is_headline")
+    if binned.is_empty():
+        return
+    shown = page.table(f"outcome_curves_{view}", binned, caption="", rule=Counts("n_at_risk"), show=False)
     page.figure(
         f"outcome_curves_{view}",
         shown,
@@ -119,7 +127,8 @@ def _show_effects(page: Page, view: str, effects: pl.DataFrame, *, show: bool) -
         "interval leaves out 0, is unlikely to be chance. 'A year' is unadjusted: events, visits or MMSE points lost "
         "per patient.",
         rule=[
-            Counts("n_events", of="n_patients", derived=("per_year", *_INTERVAL), within=(("outcome",),)),
+            Counts("n_events", derived=("per_year", *_INTERVAL), within=(("outcome",),)),
+            Counts("n_events", of="n_patients", within=(("outcome",),)),
             Counts("n_patients", derived=("per_year", *_INTERVAL), within=(("outcome",),)),
         ],
         headers={"outcome_name": "Outcome", "cluster": "Cluster", "n_patients": "Patients", "n_events": "Events"}
@@ -130,11 +139,11 @@ def _show_effects(page: Page, view: str, effects: pl.DataFrame, *, show: bool) -
 
 
 def _show_all(page: Page, judged: pl.DataFrame, utility: pl.DataFrame) -> None:
-    which = {"view": "View", "method": "Method", "verdict": "Verdict"}
+    which = {"view_name": "Clusters of", "method_name": "Method", "verdict": "Verdict"}
     page.heading("Every method")
     page.table("outcomes", _round(page, judged), caption="", rule=Counts("n_events", of="n_patients"), show=False)
     name = pl.format("p_{}", "outcome")
-    wide = judged.with_columns(name=name).pivot("name", index=list(which), values="p_adjusted")
+    wide = judged.with_columns(*_NAMED, name=name).pivot("name", index=list(which), values="p_adjusted")
     page.table(
         "outcome_tests",
         wide,
@@ -147,7 +156,7 @@ def _show_all(page: Page, judged: pl.DataFrame, utility: pl.DataFrame) -> None:
     if utility.height:
         page.table(
             "clinical_utility",
-            _round(page, utility).with_columns(_WORDS, pl.col("best_feature").str.replace_all("_", " ")),
+            _round(page, utility).with_columns(_WORDS, *_NAMED, pl.col("best_feature").str.replace_all("_", " ")),
             caption="Do the clusters tell more about a patient's course than one feature would? R² is the share of "
             "the variation explained. The best feature is picked from many, which flatters it a little.",
             rule=Counts("n_patients"),

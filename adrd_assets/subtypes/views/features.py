@@ -5,17 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adrd_assets.features.mca import Mca, fit_mca
+from adrd_assets.features.mca import fit_mca
 from adrd_assets.subtypes.methods.base import Points
 from adrd_assets.subtypes.views.traits import fit_traits
 
 MAX_GRADIENTS = 5
-
-
-def _count_signals(mca: Mca, n: int) -> int:
-    """The axes stronger than any that independent features would give, by the edge of the Marchenko-Pastur law."""
-    values = mca.eigenvalues
-    return int((values > values.mean() * (1 + np.sqrt(len(values) / n)) ** 2).sum()) if len(values) else 0
 
 
 @dataclass(frozen=True)
@@ -32,7 +26,7 @@ class FeatureSource:
         """From the smooth gradients that explain the features best."""
         categories = self.categories[rows]
         mca = fit_mca(categories, np.ones(len(rows)), axes=MAX_GRADIENTS)
-        traits = fit_traits(categories, mca.transform(categories)[:, : max(_count_signals(mca, len(rows)), 1)])
+        traits = fit_traits(categories, mca.transform(categories)[:, : max(mca.count_signals(len(rows)), 1)])
         while True:
             yield self._reduce(traits.draw(len(rows), rng))
 
@@ -44,5 +38,5 @@ class FeatureSource:
         placed = fitted if placed is None else placed
         mca = fit_mca(fitted, np.ones(len(fitted)), axes=self.axes)
         coordinates = mca.transform(placed) if mca.loadings.size else np.zeros((len(placed), 1))
-        kept = max(_count_signals(mca, len(fitted)), 2) if self.drop_noise_axes else self.axes
+        kept = mca.count_kept(len(fitted), drop_noise=self.drop_noise_axes)
         return Points(coordinates[:, :kept], np.ones(len(placed)), placed)
