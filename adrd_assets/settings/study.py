@@ -8,6 +8,7 @@ from adrd_assets.settings.base import Section
 from adrd_assets.settings.clustering import ClusteringSettings
 from adrd_assets.settings.codes import CodeSettings
 from adrd_assets.settings.cohort import CohortSettings
+from adrd_assets.settings.decline import DeclineLabelSettings, DeclineSettings
 from adrd_assets.settings.description import DescriptionSettings
 from adrd_assets.settings.extracts import ExtractSettings
 from adrd_assets.settings.features import FeatureSettings
@@ -43,6 +44,8 @@ class Settings(Section):
     outcomes: OutcomeSettings = OutcomeSettings()
     headers: HeaderSettings = HeaderSettings()
     imaging: ImagingSettings = ImagingSettings()
+    decline: DeclineSettings = DeclineSettings()
+    decline_labels: DeclineLabelSettings = DeclineLabelSettings()
     privacy: PrivacySettings = PrivacySettings()
     operations: OperationSettings = OperationSettings()
 

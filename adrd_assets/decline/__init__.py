@@ -1,0 +1,1 @@
+"""Evidence of cognitive decline in notes (Wang et al. 2021)."""
