@@ -101,7 +101,7 @@ context:
   denied:
     - no|not|non|never|neither|nor|none|without|w / o|den(y|ies|ied|ying)|negative|neg|free of|absen(t|ce)|doubt|against|rather than|nothing|-|hasnt|isnt|wasnt|lack of
   asserted:
-    - but|however|although|though|yet|except|apart from|aside from|other than|positive|pos|\+|endorses?|admits?|complain\w+|c / o|(significant|notable|remarkable) for|presents?|presented|presenting
+    - (,|and) (has|had|does have)(?! no| not| never| denied)|but|however|although|though|yet|except|apart from|aside from|other than|positive|pos|\+|endorses?|admits?|complain\w+|c / o|(significant|notable|remarkable) for|presents?|presented|presenting
   has:
     - ha(s|d|ve)|takes?|taking|is on|developed|died
   known:
