@@ -6,49 +6,23 @@ import polars as pl
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 
-from adrd_assets.report.description.groups import HIDDEN, write_count
+from adrd_assets.report.description.top_counts import disclose_top
+from adrd_assets.report.description.wording import HIDDEN, label_cells, write_count, write_percent
 from adrd_assets.report.html import format_cell
-from adrd_assets.report.page import Counts, Page
+from adrd_assets.report.page import Page
 from adrd_assets.report.plots import draw_heat_map
 
-_TESTS = ("prevalence_ratio", "ci_low", "ci_high", "chi2", "p_adjusted", "size_adjusted_ratio", "p_size_adjusted")
 _MOST_ROWS = 30
-
-
-def _disclose(page: Page, name: str, enrichment: pl.DataFrame, pools: pl.DataFrame) -> pl.DataFrame:
-    """Every cluster's row for each top feature. Pooled clusters keep only their summed counts."""
-    rows = enrichment.join(pools, on="cluster")
-    is_alone = ~pl.col("group").str.contains("+", literal=True)
-    top = rows.filter("is_top", is_alone, pl.col("n_with") >= page.min_cell).sort("cluster", "rank")
-    features = top.unique("feature", keep="first", maintain_order=True).select("feature", "description", "recorded_as")
-    marks = ["is_exclusive", "is_significant", "is_top", "rank", "is_descriptive"]
-    table = (
-        features.with_row_index("place")
-        .join(rows.group_by("feature", "pool", "group").agg(pl.sum("n_with", "n_cluster")), on="feature")
-        .join(rows.filter(is_alone).select("feature", "pool", *_TESTS, *marks), on=["feature", "pool"], how="left")
-        .sort("place", "pool")
-        .drop("place")
-        .rename({"pool": "cluster"})
-        .with_columns(
-            n_without=pl.col("n_cluster") - pl.col("n_with"), percent=100 * pl.col("n_with") / pl.col("n_cluster")
-        )
-        .with_columns(is_top=pl.col("is_top") & (pl.col("n_with") >= page.min_cell))
-        .with_columns(rank=pl.when("is_top").then("rank"))
-    )
-    # Any one ratio gives away the feature's total, and with it the total of those who lack the feature.
-    derived = ("n_with", "n_without", "percent", "is_exclusive", *_TESTS)
-    rules = [Counts(count, derived=derived, within=(("feature",),)) for count in ("n_with", "n_without")]
-    return page.table(name, table, caption="Each top code or feature in every cluster.", rule=rules, show=False)
 
 
 def _write_row(row: dict, kind: str) -> dict[str, str]:
     def write(column: str) -> str:
         return HIDDEN if row["n_with"] is None else format_cell(column, row[column])
 
-    code = row["feature"].partition(":")[2] + (
-        f" ({row['recorded_as'].partition(':')[2]})" if row["recorded_as"] else ""
-    )
-    return {
+    code = row["feature"].partition(":")[2]
+    if row["recorded_as"]:
+        code += f" ({row['recorded_as'].partition(':')[2]})"
+    cells = {
         "group": row["group"],
         **({"code": code} if kind == "code" else {}),
         "description": row["description"] + ("" if row["is_significant"] else " (not significant)"),
@@ -57,6 +31,11 @@ def _write_row(row: dict, kind: str) -> dict[str, str]:
         "size_adjusted_ratio": write("size_adjusted_ratio"),
         "adjusted_p": write("p_adjusted"),
     }
+    if row["percent_at_least"]:
+        cells["patients"] = f"≥ {row['percent_at_least']:.0f}%"
+    if (row["ratio_at_least"] or 0) > 1:
+        cells["ratio"] = f"≥ {row['ratio_at_least']:.1f}"
+    return cells
 
 
 def show_enrichment(
@@ -64,7 +43,7 @@ def show_enrichment(
 ) -> None:
     """`enrichment` holds one clustering's rows of one `kind`. Unless `is_shown`, its tables are only saved."""
     name = f"{view}_enriched_{kind}s"
-    shown = _disclose(page, f"{name}_counts", enrichment, pools)
+    shown = disclose_top(page, f"{name}_counts", enrichment, pools)
     top = shown.filter("is_top").sort("cluster", "rank")
     if top.is_empty():
         page.text(
@@ -81,16 +60,13 @@ def show_enrichment(
     table = pl.DataFrame([_write_row(row, kind) for row in top.iter_rows(named=True)])
     if not enrichment["p_size_adjusted"].count():
         table = table.drop("size_adjusted_ratio")
-    caption = (
-        f"The {kind}s that most set each {noun} apart. The ratio says how many times commoner one is there than in "
-    )
-    caption += "the others."
+    caption = f"The {kind}s that most set each {noun} apart. The ratio is how many times commoner they are there."
     if top["recorded_as"].count():
         caption += " A code in brackets is how it was most often recorded."
     if enrichment["is_descriptive"].any():
         caption += f" The {noun}s were made from these records, so the P values describe them and prove nothing."
     if top["n_with"].null_count():
-        caption += f" {HIDDEN} Suppressed, since the numbers would give away a count under {page.min_cell}."
+        caption += f" {HIDDEN} and ≥ stand for numbers that would give away a count under {page.min_cell}."
     titles = {column: headers[column] for column in table.columns}
     page.table(name, table, caption=caption, rule=(), headers=titles, max_rows=60, show=is_shown)
     if is_shown:
@@ -101,14 +77,15 @@ def show_enrichment(
             shown,
             lambda figure, cells: _draw(figure, cells.filter(pl.col("feature").is_in(features)), noun),
             caption=f"The share of each {noun}'s patients who have each {kind}. Red is commoner than in the other "
-            f"{noun}s and blue rarer. Grey cells are suppressed; ▲ marks those that are significantly commoner.",
+            f"{noun}s and blue rarer. Grey cells are suppressed, and ▲ marks one that is significantly commoner.",
             size=(8, 1 + 0.2 * max(len(features), 5)),
         )
 
 
 def _draw(figure: Figure, table: pl.DataFrame, noun: str) -> None:
     axes = figure.subplots()
-    cells = table.with_columns(strength=pl.col("prevalence_ratio").clip(1 / 8, 8).log(2))
+    ratio = pl.coalesce("prevalence_ratio", pl.col("ratio_at_least").clip(1))
+    cells = table.with_columns(strength=ratio.clip(1 / 8, 8).log(2))
     draw_heat_map(axes, cells, row="feature", column="group", value="strength", label="Prevalence ratio", centre=0)
     mesh = axes.collections[0]
     mesh.set_norm(CenteredNorm(0, halfrange=3))
@@ -117,18 +94,13 @@ def _draw(figure: Figure, table: pl.DataFrame, noun: str) -> None:
     rows = cells.unique("feature", maintain_order=True)
     axes.set_yticklabels([textwrap.shorten(words, 60, placeholder="…") for words in rows["description"]], fontsize=8)
     axes.set_xlabel(noun.title())
-    width = cells["group"].n_unique()
-    for place, cell in enumerate(cells.iter_rows(named=True)):
-        is_raised = cell["is_top"] and cell["is_significant"]
-        words = f"{cell['percent']:.0f}%" if cell["percent"] is not None else "▲" if is_raised else ""
-        ink = "white" if abs(cell["strength"] or 0) > 1.7 else "black"
-        axes.text(
-            place % width + 0.5,
-            place // width + 0.5,
-            words,
-            ha="center",
-            va="center",
-            size=7,
-            color=ink,
-            in_layout=False,
-        )
+    words = [_write_cell(cell) for cell in cells.iter_rows(named=True)]
+    label_cells(axes, words, cells["strength"].abs() > 1.7, width=cells["group"].n_unique())
+
+
+def _write_cell(cell: dict) -> str:
+    if cell["percent"] is not None:
+        return write_percent(cell["percent"])
+    if cell["percent_at_least"]:
+        return f"≥ {cell['percent_at_least']:.0f}%"
+    return "▲" if cell["is_top"] and cell["is_significant"] else ""

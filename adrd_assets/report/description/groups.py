@@ -2,11 +2,9 @@
 
 import polars as pl
 
-from adrd_assets.report.html import format_cell
 from adrd_assets.schemas.canonical import SEXES
 from adrd_assets.schemas.cohort import DIAGNOSES
 
-HIDDEN = "†"
 LEVELS = {"sex": SEXES, "diagnosis": DIAGNOSES}
 
 
@@ -41,20 +39,3 @@ def place_of(trait: str) -> pl.Expr:
     """Sorts the column `level` as the trait's levels are listed."""
     first = pl.col("level").str.split(" or ").list.first()
     return first.replace_strict({name: i for i, name in enumerate(LEVELS[trait])}, default=None)
-
-
-def write_count(n: int | None, of: int) -> str:
-    return HIDDEN if n is None else f"{n:,} ({n / of:.0%})"
-
-
-def write_p(p_value: float) -> str:
-    written = format_cell("p_value", p_value)
-    return f"P < {written[1:]}" if written.startswith("<") else f"P = {written}"
-
-
-def write_association(chi2: float, p_value: float, strength: float, counts: pl.Series) -> str:
-    """A table's test, as far as it can be told without giving away the table's suppressed (null) `counts`."""
-    if not counts.null_count():
-        return f"χ² = {chi2:.1f}, {write_p(p_value)}, Cramér's V = {strength:.2f}"
-    level = "P < 0.001" if p_value < 0.001 else "P < 0.05" if p_value < 0.05 else "P ≥ 0.05"
-    return f"{level}, Cramér's V about {strength:.1f}"

@@ -14,7 +14,8 @@ from adrd_assets.description.traits import (
     compare_overall,
     summarise_onset,
 )
-from adrd_assets.report.description.groups import HIDDEN, LEVELS, place_of, write_association, write_count, write_p
+from adrd_assets.report.description.groups import LEVELS, place_of
+from adrd_assets.report.description.wording import HIDDEN, write_association, write_count, write_p
 from adrd_assets.report.page import Counts, Page
 from adrd_assets.report.plots import GREY, cluster_colour
 
@@ -68,7 +69,9 @@ def show_traits(page: Page, view: str, people: pl.DataFrame, *, noun: str) -> No
     """`people` are one clustering's patients, with rare clusters and levels already pooled."""
     traits = [trait for trait in LEVELS if people[trait].n_unique() > 1]
     caption = f"Who is in each {noun}."
-    shown = tabulate(page, f"{view}_characteristics", people, traits=traits, noun=noun.title(), caption=caption)
+    shown = tabulate(
+        page, f"{view}_characteristics", people, traits=traits or ["sex"], noun=noun.title(), caption=caption
+    )
     lines = []
     for trait, statistic, _, p_value, effect in compare_overall(people).iter_rows():
         if trait == "onset":
@@ -99,8 +102,9 @@ def show_traits(page: Page, view: str, people: pl.DataFrame, *, noun: str) -> No
         f"{view}_characteristics",
         shown,
         lambda figure, table: _draw(figure, table, noun.title()),
-        caption=f"Sex, age of onset{' and diagnosis' * ('diagnosis' in traits)} in each {noun}. The wider a violin, "
-        f"the more patients began at that age; its tips are schematic. Suppressed cells are left out."
+        caption=f"The patients of each {noun}. The wider a violin, "
+        "the more patients began at that age; its dot is the median, and its tips are schematic. "
+        "Suppressed cells are left out."
         + " A filled dot is a diagnosis that is significantly more or less common than in the others."
         * ("diagnosis" in traits),
         size=(9, 3.4),

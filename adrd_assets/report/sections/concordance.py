@@ -5,8 +5,9 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 
 from adrd_assets.description.concordance import measure_concordance
-from adrd_assets.report.description.groups import pool_clusters, write_association
+from adrd_assets.report.description.groups import pool_clusters
 from adrd_assets.report.description.view import find_verdict
+from adrd_assets.report.description.wording import HIDDEN, label_cells, write_association
 from adrd_assets.report.page import Counts, Page, section
 from adrd_assets.report.plots import draw_heat_map
 from adrd_assets.schemas.clusters import VIEW_NAMES
@@ -77,8 +78,5 @@ def _draw(figure: Figure, table: pl.DataFrame) -> None:
         draw_heat_map(axes, pair, row="group_a", column="group_b", value="residual", label="Residual", centre=0)
         axes.collections[0].set_norm(CenteredNorm(0, halfrange=limit))
         axes.set(ylabel=f"Group by {VIEW_NAMES[pair['view_a'][0]]}", xlabel=f"Group by {VIEW_NAMES[pair['view_b'][0]]}")
-        width = pair["group_b"].n_unique()
-        for place, (n, residual) in enumerate(pair.select("n_patients", "residual").iter_rows()):
-            ink = "white" if abs(residual or 0) > 0.6 * limit else "black"
-            words = "†" if n is None else f"{n:,}"
-            axes.text(place % width + 0.5, place // width + 0.5, words, ha="center", va="center", size=8, color=ink)
+        words = [HIDDEN if n is None else f"{n:,}" for n in pair["n_patients"]]
+        label_cells(axes, words, pair["residual"].abs() > 0.6 * limit, width=pair["group_b"].n_unique())
