@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from adrd_assets.schemas.outcomes import COX, LOG_RANK
@@ -60,7 +61,8 @@ def _compare_times(outcome: str, followed: pl.DataFrame, adjust: list[str]) -> C
     n_events = _IS_EVENT.sum()
     effects = _describe(followed, cox.effects, "hazard ratio", n_events=n_events, per_year=n_events / pl.sum("time"))
     estimate = kaplan_meier if outcome == "mortality" else cumulative_incidence
-    times = choose_times(followed["time"].to_numpy().max())
+    # A few very long records should not coarsen everyone's curve.
+    times = choose_times(float(np.quantile(followed["time"].to_numpy(), 0.98)))
     return Compared(summary, effects, estimate(followed, by="cluster", times=times))
 
 
