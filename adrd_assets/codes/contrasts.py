@@ -19,7 +19,6 @@ GROUP_WEIGHT = 0.5
 MAX_AXES = 10
 NOISE_MARGIN = 1.15
 """An axis is kept if it is this much stronger than the first one past `MAX_AXES`, which is taken to be noise."""
-CLEAR_SIGNAL = 0.35
 
 
 @dataclass(frozen=True)
@@ -27,10 +26,9 @@ class Contrasts:
     vectors: np.ndarray
     """(codes, axes) centred, so that a typical mix of codes averages to zero."""
     lifts: np.ndarray
-    """(codes, axes) the relative change in a code's frequency for one standard deviation along an axis.
-
-    Only the leading axes that are well clear of noise are here, and at least one.
-    """
+    """(codes, axes) the relative change in a code's frequency for one standard deviation along an axis."""
+    strengths: np.ndarray
+    """(axes,) eigenvalues, largest first."""
 
 
 def find_contrasts(histories: Histories, given: np.ndarray | None = None) -> Contrasts:
@@ -39,7 +37,7 @@ def find_contrasts(histories: Histories, given: np.ndarray | None = None) -> Con
     sizes = held.sum(axis=1)
     weights = 1 / (sizes + 3)
     if not held.nnz:
-        return Contrasts(np.zeros((held.shape[1], 1)), np.zeros((held.shape[1], 1)))
+        return Contrasts(np.zeros((held.shape[1], 1)), np.zeros((held.shape[1], 1)), np.ones(1))
     weights *= sizes.sum() / (weights @ sizes)
     frequency = held.T @ weights
     basis = _span_hierarchy(histories.codes, frequency) if given is None else _span_given(given, frequency)
@@ -69,10 +67,9 @@ def find_contrasts(histories: Histories, given: np.ndarray | None = None) -> Con
     vectors = basis @ axes[:, :kept]
     vectors *= np.where(vectors[np.abs(vectors).argmax(axis=0), np.arange(kept)] < 0, -1, 1)
     spread = sizes.sum() / np.sqrt(strengths[:kept] * (weights @ sizes**2))
-    clear = max(int((signal > CLEAR_SIGNAL).sum()), 1)
-    lifts = (covary(vectors) * spread / (frequency + DAMPING)[:, None])[:, :clear]
+    lifts = covary(vectors) * spread / (frequency + DAMPING)[:, None]
     vectors -= np.outer(abs(basis).sum(axis=1) > 0, frequency @ vectors / frequency.sum())
-    return Contrasts(vectors * np.sqrt(np.maximum(signal[:kept], 0.05) * frequency.sum()), lifts)
+    return Contrasts(vectors * np.sqrt(np.maximum(signal[:kept], 0.05) * frequency.sum()), lifts, strengths[:kept])
 
 
 def _span_hierarchy(codes: list[str], frequency: np.ndarray) -> sparse.csr_array:

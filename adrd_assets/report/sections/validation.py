@@ -50,19 +50,19 @@ def validation_section(
     page.table(
         "cluster_validation",
         _label(cluster_validation.drop("n_patients")),
-        caption="Only supported clusterings are findings. The silhouette runs up to 1 for tight, distant clusters, and "
-        "means something only beside what patients without subtypes reach. A gap of 1.5 or more is a real thinning "
-        "out between clusters; stability of 0.75 or more is good.",
+        caption="Only supported clusterings are findings. The gap says how clearly patients thin out between clusters, "
+        "and must beat what patients without subtypes reach. Stability of 0.75 or more is good. The silhouette runs "
+        "up to 1 for tight clusters, but slices of one continuous group can score well on it too.",
         rule=(),
         headers={
             "clustering": "Clustering",
             "k": "Clusters",
             "verdict": "Verdict",
-            "tested_silhouette": "Silhouette",
-            "null_silhouette": "Without subtypes",
+            "tested_gap": "Gap",
+            "null_gap": "Gap without subtypes",
             "p_value": "P",
-            "gap": "Gap",
             "jaccard": "Stability",
+            "silhouette": "Silhouette",
         },
     )
     others = _label(cluster_validation.filter(~pl.col("is_headline"), pl.col("verdict") != "supported"))
@@ -245,10 +245,11 @@ def _describe_methods(
         sentences.append(f"The training set's clinical features were clustered by {names}; the first is the headline.")
     page.method(" ".join(sentences))
     page.method(
-        f"Each clustering's silhouette was compared with those of up to {settings.null_cohorts} simulated cohorts "
+        f"Each clustering's gap (the deepest valley in density) was compared with those of up to "
+        f"{settings.null_cohorts} simulated cohorts "
         f"that kept smooth gradients but had no subtypes, each reduced and clustered as the real one was, on at most "
         f"{settings.null_patients:,} patients, with sequential stopping (Besag and Clifford, 1991). Stability was the "
         f"mean Jaccard index over {settings.bootstraps} bootstrap samples (Hennig, 2007). A clustering was called "
-        "supported if P was 0.01 or less, patients thinned out between clusters, stability was 0.75 or more, it did "
+        "supported if P was 0.01 or less, the gap was 1.5 standard errors or more, stability was 0.75 or more, it did "
         "not fail to replicate, and no confounder explained it."
     )

@@ -22,6 +22,8 @@ class Points:
     """(rows, codes) 1 where a code was recorded, for methods that model codes."""
     families: np.ndarray | None = None
     """(codes,) equal for the codes of one category."""
+    straight: np.ndarray | None = None
+    """(rows, axes) the coordinates' closest likeness that is linear in the data, where they are not so themselves."""
 
     def take(self, rows: np.ndarray, weights: np.ndarray | None = None) -> Self:
         return replace(
@@ -30,6 +32,7 @@ class Points:
             weights=self.weights[rows] if weights is None else weights.astype(np.float64),
             categories=None if self.categories is None else self.categories[rows],
             held=None if self.held is None else self.held[rows],
+            straight=None if self.straight is None else self.straight[rows],
         )
 
 

@@ -5,17 +5,19 @@ from itertools import combinations
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 
+from adrd_assets.subtypes.methods.base import Points
 from adrd_assets.subtypes.ward import average_rows
 
-DEPTH = 0.7
+DEPTH = 0.8
 """A valley counts only so far as it falls below this share of the lower of its two peaks."""
 STEPS = 16
 """Bins between two clusters' centres."""
 WINDOWS = (4, 8)
 
 
-def measure_gap(coordinates: np.ndarray, labels: np.ndarray) -> float:
+def measure_gap(points: Points, labels: np.ndarray) -> float:
     """The clearest valley that parts the clusters into two sets, in standard errors; 0 where there is none."""
+    coordinates = points.coordinates if points.straight is None else points.straight
     centres = average_rows(coordinates, labels)
     if len(centres) < 2:
         return 0.0

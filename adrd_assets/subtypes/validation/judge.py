@@ -44,8 +44,6 @@ class Trial(NamedTuple):
     """A row for each of the sample's patients, with a column for each confounder."""
     test_sets: Mapping[str, np.ndarray]
     """The rows of each set of patients to replicate in."""
-    straight: np.ndarray | None = None
-    """Coordinates to seek gaps in, where the sample's own are not linear in the data."""
 
 
 def judge_view(
@@ -83,7 +81,7 @@ def judge_view(
         evidence = Evidence(
             sample.view,
             p_value=test.p_value,
-            gap=measure_gap(points.coordinates if trial.straight is None else trial.straight, labels),
+            gap=measure_gap(points, labels),
             jaccard=float(overlaps.mean()),
             replication=next((each["adjusted_rand"] for each in counted), None),
             explained=audit_confounding(labels, trial.context[sample.fitted], seed=seed),
@@ -96,8 +94,8 @@ def judge_view(
             "is_headline": is_headline,
             "n_patients": len(labels),
             "silhouette": silhouette(points.coordinates, labels, seed=seed),
-            "tested_silhouette": test.observed,
-            "null_silhouette": float(np.mean(test.scores)),
+            "tested_gap": test.observed,
+            "null_gap": float(np.mean(test.scores)),
             "null_cohorts": len(test.scores),
         } | {name: getattr(evidence, name) for name in ("p_value", "gap", "jaccard", "replication")}
         stability = [

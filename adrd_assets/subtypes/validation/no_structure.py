@@ -1,4 +1,7 @@
-"""A Monte Carlo test of whether a cohort clusters more sharply than cohorts without subtypes."""
+"""A Monte Carlo test of whether a cohort's clusters stand further apart than those of cohorts without subtypes.
+
+The statistic is the gap, not the silhouette: a gradient cut in two has a high silhouette, and higher still if skewed.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,11 +12,10 @@ import numpy as np
 from adrd_assets.progress import track
 from adrd_assets.subtypes.clusterers import Clusterer
 from adrd_assets.subtypes.methods.base import Points
-from adrd_assets.subtypes.silhouette import silhouettes
+from adrd_assets.subtypes.validation.gaps import measure_gap
 from adrd_assets.subtypes.views.base import Source
 
 ALPHA = 0.01
-SCORED_ROWS = 1_000
 
 
 @dataclass
@@ -40,11 +42,10 @@ class NullTest:
 def compare_with_nulls(
     source: Source, rows: np.ndarray, clusterers: Sequence[Clusterer], *, draws: int, seed: int
 ) -> dict[str, NullTest]:
-    """Each method's silhouette on these patients and on null cohorts, after the same reduction and choice of k."""
+    """Each method's gap on these patients and on null cohorts, after the same reduction and choice of k."""
 
     def score(points: Points, clusterer: Clusterer) -> float:
-        labels = clusterer.cluster(points, seed=seed, quick=True).labels
-        return silhouettes(points.coordinates, {0: labels}, seed=seed, scored_rows=SCORED_ROWS)[0]
+        return measure_gap(points, clusterer.cluster(points, seed=seed, quick=True).labels)
 
     real, limit = source.reduce(rows), max(int(ALPHA * (draws + 1)), 1)
     tests = {clusterer.method: NullTest(score(real, clusterer), limit) for clusterer in clusterers}

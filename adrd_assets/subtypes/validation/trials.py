@@ -1,5 +1,7 @@
 """From the study's tables to each view's trial."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -7,7 +9,6 @@ from adrd_assets.codes.histories import Histories
 from adrd_assets.codes.tables import read_given
 from adrd_assets.features.split import split_patients
 from adrd_assets.notes import alignment
-from adrd_assets.notes.axes import PRINCIPAL_AXES, find_principal_axes
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.vectors import to_matrix
 from adrd_assets.settings.codes import CodeSettings
@@ -16,7 +17,7 @@ from adrd_assets.subtypes.validation.judge import UNSPECIFIED, Trial
 from adrd_assets.subtypes.views.base import Sample
 from adrd_assets.subtypes.views.codes import CodeSource
 from adrd_assets.subtypes.views.features import FeatureSource
-from adrd_assets.subtypes.views.notes import NoteSource
+from adrd_assets.subtypes.views.notes import NoteSource, make_points
 
 TEST_SHARE = 0.25
 
@@ -50,8 +51,8 @@ def try_notes(
     def align(vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return alignment.fit(vectors, providers[rows], settings=settings, seed=seed).coordinates.astype(np.float64)
 
-    # Unit length and UMAP both tear a gradient apart, so gaps are sought in the coordinates' closest linear likeness.
-    return Trial(sample, NoteSource(vectors, align), context, _set_aside(context, seed), _straighten(vectors, sample))
+    sample = replace(sample, points=make_points(vectors, sample.points.coordinates))
+    return Trial(sample, NoteSource(vectors, align), context, _set_aside(context, seed))
 
 
 def try_features(
@@ -74,9 +75,3 @@ def _set_aside(context: pl.DataFrame, seed: int) -> dict[str, np.ndarray]:
         f"held-out {held_out}": np.flatnonzero(roles == "test"),
         UNSPECIFIED: np.flatnonzero(context["diagnosis"] == "unspecified"),
     }
-
-
-def _straighten(vectors: np.ndarray, sample: Sample) -> np.ndarray:
-    rows = vectors - vectors.mean(axis=0, dtype=np.float64)
-    scores = rows @ find_principal_axes(rows, min(PRINCIPAL_AXES, max(2, len(rows) // 10)))
-    return scores @ np.linalg.lstsq(scores, sample.points.coordinates)[0]

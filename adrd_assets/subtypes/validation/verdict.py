@@ -40,20 +40,20 @@ def reach_verdict(evidence: Evidence) -> tuple[str, str]:
 
     p = f"P = {evidence.p_value:.2g}"
     if evidence.p_value > WEAK_ALPHA:
-        return "none", f"Simulated cohorts with no subtypes gave clusters just as distinct ({p}).{aside}"
+        return "none", f"The clusters stand no further apart than in simulated cohorts with no subtypes ({p}).{aside}"
     doubts = []
     if evidence.p_value > ALPHA:
         doubts.append("chance is not firmly ruled out")
     if evidence.gap < MIN_GAP:
-        doubts.append("they shade into each other with no gap, as slices of a gradient would")
+        doubts.append("the gap is faint, so they may be slices of a gradient")
     if evidence.jaccard < MIN_JACCARD:
         doubts.append(f"they change when patients are resampled (mean overlap {evidence.jaccard:.2f})")
     if evidence.replication is not None and evidence.replication < MIN_REPLICATION:
         doubts.append("they were not found again in held-out patients")
-    lead = f"The clusters are more distinct than in simulated cohorts with no subtypes ({p})"
+    lead = f"The clusters have a clearer gap between them than in simulated cohorts with no subtypes ({p})"
     if doubts:
         return "weak", f"{lead}, but {', and '.join(doubts)}.{aside}"
-    return "supported", (
-        f"{lead}, have a gap between them, and come back when patients are resampled "
-        f"(mean overlap {evidence.jaccard:.2f}).{aside}"
+    return (
+        "supported",
+        f"{lead}, and come back when patients are resampled (mean overlap {evidence.jaccard:.2f}).{aside}",
     )

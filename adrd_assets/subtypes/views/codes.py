@@ -14,6 +14,7 @@ from adrd_assets.subtypes.methods.base import Points
 from adrd_assets.subtypes.views.gradients import draw_gradients, match_shapes
 from adrd_assets.subtypes.views.trades import Trades
 
+CLEAR_OF_NOISE = 0.85
 PILOTS = 3
 MAX_BOOST = 2.5
 """Pilot cohorts tune each gradient's strength to the cohort's, within this factor. An endless one would be a step."""
@@ -41,22 +42,10 @@ class CodeSource:
         favour the codes that suit that place.
         """
         histories, given = self._take(rows)
-        contrasts = find_contrasts(histories)
-        lifts, trades = contrasts.lifts, Trades(histories.counts)
-
-        def measure(counts: sparse.csr_array) -> np.ndarray:
-            own = replace(histories, counts=counts)
-            return embed_patients(own, contrasts.vectors[:, : lifts.shape[1]], pooling="profile")
-
-        real = measure(histories.counts)
-        shapes, strength = match_shapes(real), np.ones(lifts.shape[1])
-        noise = measure(trades.draw(np.zeros(real.shape), lifts, rng)).var(axis=0)
-        for _ in range(PILOTS):
-            pilot = measure(trades.draw(draw_gradients(shapes, len(rows), rng), lifts * strength, rng))
-            shortfall = np.maximum(real.var(axis=0) - noise, 0) / np.maximum(pilot.var(axis=0) - noise, 1e-12)
-            strength = np.clip(strength * np.sqrt(shortfall), 1 / MAX_BOOST, MAX_BOOST)
+        trades = Trades(histories.counts)
+        shapes, lifts = _fit_gradients(histories, trades, rng)
         while True:
-            counts = trades.draw(draw_gradients(shapes, len(rows), rng), lifts * strength, rng)
+            counts = trades.draw(draw_gradients(shapes, len(rows), rng), lifts, rng)
             yield self._reduce(replace(histories, counts=counts), given)
 
     def _take(self, rows: np.ndarray) -> tuple[Histories, np.ndarray | None]:
@@ -69,3 +58,24 @@ class CodeSource:
     def _reduce(self, histories: Histories, given: np.ndarray | None) -> Points:
         vectors = fit_vectors(histories, pooling=self.pooling, given=given)
         return make_points(histories, embed_patients(histories, vectors, pooling=self.pooling))
+
+
+def _fit_gradients(histories: Histories, trades: Trades, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The shapes and lifts of one gradient for each of the cohort's axes that stands above noise, and at least one."""
+    contrasts, n = find_contrasts(histories), histories.patients.height
+    shuffled = trades.draw(np.zeros((n, 1)), contrasts.lifts[:, :1], rng)
+    noise = find_contrasts(replace(histories, counts=shuffled)).strengths[0] / contrasts.strengths
+    kept = max(int((noise < CLEAR_OF_NOISE).sum()), 1)
+    # Noise inflates an eigenvalue: one at the noise edge is only half real (Benaych-Georges and Nadakuditi, 2011).
+    real_share = (1 + np.sqrt(np.maximum(1 - noise[:kept] ** 2, 0))) / 2
+
+    def measure(counts: sparse.csr_array) -> np.ndarray:
+        return embed_patients(replace(histories, counts=counts), contrasts.vectors[:, :kept], pooling="profile")
+
+    real, floor = measure(histories.counts), measure(shuffled).var(axis=0)
+    wanted = np.maximum(real.var(axis=0) - floor, 0) * real_share
+    shapes, lifts, boost = match_shapes(real), contrasts.lifts[:, :kept], np.ones(kept)
+    for _ in range(PILOTS):
+        reached = measure(trades.draw(draw_gradients(shapes, n, rng), lifts * boost, rng)).var(axis=0) - floor
+        boost = np.clip(boost * np.sqrt(wanted / np.maximum(reached, 1e-12)), 1 / MAX_BOOST, MAX_BOOST)
+    return shapes, lifts * boost

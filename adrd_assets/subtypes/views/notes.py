@@ -5,10 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from adrd_assets.notes.axes import find_principal_axes
 from adrd_assets.subtypes.methods.base import Points
 from adrd_assets.subtypes.views.gradients import draw_gradients, match_shapes
 
 SHAPED_AXES = 8
+STRAIGHT_AXES = 20
+
+
+def make_points(vectors: np.ndarray, coordinates: np.ndarray) -> Points:
+    """Unit length and UMAP both tear a gradient apart, so the points carry a linear likeness to seek gaps in."""
+    rows = vectors - vectors.mean(axis=0, dtype=np.float64)
+    scores = rows @ find_principal_axes(rows, min(STRAIGHT_AXES, max(2, len(rows) // 10)))
+    return Points(coordinates, np.ones(len(rows)), straight=scores @ np.linalg.lstsq(scores, coordinates)[0])
 
 
 @dataclass(frozen=True)
@@ -19,7 +28,7 @@ class NoteSource:
     """Fits the whole reduction to (vectors, their rows in the sample) and returns their coordinates."""
 
     def reduce(self, rows: np.ndarray) -> Points:
-        return Points(self.align(self.vectors[rows], rows), np.ones(len(rows)))
+        return make_points(self.vectors[rows], self.align(self.vectors[rows], rows))
 
     def draw_nulls(self, rows: np.ndarray, rng: np.random.Generator) -> Iterator[Points]:
         """One cloud with the vectors' covariance and margins, as skewed or as flat as they are on its longest axes."""
@@ -34,4 +43,4 @@ class NoteSource:
             square = np.linalg.qr(drawn - drawn.mean(axis=0))
             cloud = (axes.T * spread * np.sign(np.diag(square.R))) @ square.Q.T
             np.put_along_axis(cloud, cloud.argsort(axis=1), margins, axis=1)
-            yield Points(self.align(cloud.T, rows), np.ones(len(rows)))
+            yield make_points(cloud.T, self.align(cloud.T, rows))
