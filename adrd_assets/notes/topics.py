@@ -51,7 +51,7 @@ def choose_keywords(
     settings: TopicSettings,
     min_cell: int,
 ) -> pl.DataFrame:
-    """The best rows of `scores` by TF-IDF, ranked by how near each word lies to its cluster's notes (as KeyBERT does)."""
+    """The best rows of `scores` by TF-IDF, ranked as in KeyBERT by how near each word lies to its cluster."""
     eligible = scores.filter(pl.col("n_with") >= min_cell)
     if settings.contrast:
         eligible = eligible.filter(pl.col("prevalence_ratio") >= MIN_RATIO, pl.col("p_value") <= MAX_P)
