@@ -88,8 +88,9 @@ def build(folder: Path, diagnosis_files: list[Path]) -> None:
 
     chosen = choose_translations(backward, forward, usage, icd9, icd10)
     chosen |= translate_parents(chosen, usage, icd10)
-    pairs = [(source, target) for source, targets in chosen.items() for target in targets or [None]]
-    write("icd10_to_icd9.csv.gz", pl.DataFrame(pairs, {"icd10": pl.String, "icd9": pl.String}, orient="row"))
+    # A code that CMS says has no translation keeps a blank row, so that it does not back off to its parent.
+    pairs = pl.DataFrame({"icd10": list(chosen), "icd9": list(chosen.values())}).explode("icd9", empty_as_null=True)
+    write("icd10_to_icd9.csv.gz", pairs)
     titles = [(system, *entry) for system, of in (("ICD9CM", icd9), ("ICD10CM", icd10)) for entry in of.items()]
     write("descriptions.csv.gz", pl.DataFrame(titles, ["system", "clean_code", "description"], orient="row"))
 

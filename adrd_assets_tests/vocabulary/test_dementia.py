@@ -6,7 +6,14 @@ import pytest
 from adrd_assets.errors import InputError
 from adrd_assets.schemas.canonical import CodeMaps
 from adrd_assets.settings.vocabulary import VocabularySettings
-from adrd_assets.vocabulary.dementia import find_cognitive_diagnoses, label_names, label_records, load_definitions
+from adrd_assets.vocabulary.dementia import (
+    find_cognitive_diagnoses,
+    label_listed_codes,
+    label_names,
+    label_records,
+    load_definitions,
+)
+from adrd_assets.vocabulary.descriptions import read_descriptions
 from adrd_assets_tests.vocabulary.tables import canonical, diagnoses, table
 
 SHIPPED = load_definitions(VocabularySettings())
@@ -68,6 +75,14 @@ def kinds(*rows, definitions=SHIPPED, code_maps=None):
 
 def test_names():
     assert dict(zip(NAMES, label_names(pl.Series(list(NAMES)), SHIPPED), strict=True)) == NAMES
+
+
+def test_no_official_title_says_a_dementia_that_its_code_does_not():
+    titles = read_descriptions()
+    named = titles.with_columns(kind=label_names(titles["description"], SHIPPED)).drop_nulls("kind")
+    both = named.join(label_listed_codes(named, SHIPPED), on=["system", "clean_code"], how="left")
+    assert both.height > 100
+    assert both["kind"].to_list() == both["label"].to_list()
 
 
 def test_codes():

@@ -1,5 +1,7 @@
 """Maps of patients by cluster, sex, age of onset and diagnosis."""
 
+from typing import Any
+
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection
@@ -60,7 +62,7 @@ def show_maps(page: Page, view: str, people: pl.DataFrame, *, noun: str) -> None
         f"{view}_map",
         shown,
         lambda figure, table: _draw_tiles(figure, table, noun),
-        caption=f"Each oval stands for about {tiles['n_patients'].median():.0f} neighbours in one {noun}. {reading} "
+        caption=f"Each oval stands for about {people.height // tiles.height} neighbours in one {noun}. {reading} "
         "Shares are rounded, and kept away from 0% and 100%.",
         size=_SIZE,
     )
@@ -84,7 +86,12 @@ def _draw_points(figure: Figure, table: pl.DataFrame, noun: str) -> None:
     by_cluster, by_sex, by_onset, by_diagnosis = _make_panels(
         figure, [noun.title(), "Sex", "Age of onset", "Diagnosis"]
     )
-    style = {"s": min(12, max(1, 3000 / table.height)), "linewidths": 0, "alpha": 0.7, "rasterized": True}
+    style: dict[str, Any] = {
+        "s": min(12, max(1, 3000 / table.height)),
+        "linewidths": 0,
+        "alpha": 0.7,
+        "rasterized": True,
+    }
     for axes, column in ((by_cluster, "cluster"), (by_sex, "sex"), (by_diagnosis, "diagnosis")):
         for place, rows in enumerate(table.sort(column).partition_by(column)):
             colour = cluster_colour(rows["cluster"][0]) if column == "cluster" else COLOURS[(place + 5) % len(COLOURS)]
@@ -95,14 +102,25 @@ def _draw_points(figure: Figure, table: pl.DataFrame, noun: str) -> None:
 
 
 def _draw_tiles(figure: Figure, table: pl.DataFrame, noun: str) -> None:
-    titles = [noun.title(), f"{table['sex'][0].capitalize()} (%)", "Mean age of onset", f"{table['diagnosis'][0]} (%)"]
+    titles = [
+        noun.title(),
+        f"{table['sex'][0].capitalize()} (%)",
+        "Mean age of onset",
+        f"Diagnosis: {table['diagnosis'][0]} (%)",
+    ]
     centres, spreads = table.select("x", "y").to_numpy(), table.select("sd_x", "sd_y").to_numpy()
     middle = table["mean_onset"].to_numpy().mean()
     # Fixed scales, so that noise is not stretched into a pattern.
     scales = {"percent_sex": (20, 80), "mean_onset": (middle - 8, middle + 8), "percent_diagnosis": (20, 80)}
     for axes, column in zip(_make_panels(figure, titles), ["cluster", *scales], strict=True):
         ovals = EllipseCollection(
-            *(3 * spreads.T), 0, units="xy", offsets=centres, offset_transform=axes.transData, edgecolors="white"
+            3 * spreads[:, 0],
+            3 * spreads[:, 1],
+            0,
+            units="xy",
+            offsets=centres,
+            offset_transform=axes.transData,
+            edgecolors="white",
         )
         ovals.set(linewidth=0.4, alpha=0.85)
         axes.add_collection(ovals, autolim=False)

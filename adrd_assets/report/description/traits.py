@@ -164,6 +164,6 @@ def _draw_dots(axes: Axes, table: pl.DataFrame, noun: str) -> None:
     axes.set_xscale("log", base=2)
     axes.xaxis.set(major_formatter=StrMethodFormatter("{x:.2g}"), minor_formatter=NullFormatter())
     axes.set_yticks(range(len(levels)), [level.replace(" or ", " or\n") for level in levels])
-    low, high = axes.get_xlim()
-    axes.set(xlabel=f"Prevalence ratio against\nthe other {noun.lower()}s", xlim=(min(low, 0.45), max(high, 2.2)))
+    left, right = axes.get_xlim()
+    axes.set(xlabel=f"Prevalence ratio against\nthe other {noun.lower()}s", xlim=(min(left, 0.45), max(right, 2.2)))
     axes.set_ylim(len(levels) - 0.5, -0.5)
