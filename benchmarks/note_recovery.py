@@ -1,13 +1,14 @@
 """Do note clusters find the specialty of real reports that are wrapped in providers' templates, with unequal case mix?
 
 python -m benchmarks.note_recovery [--seeds N] [--paper] [--cache FILE]
-`--paper` adds the paper preset on one set, with bert-base-cased standing in for Bio_ClinicalBERT.
+`--paper` adds the paper preset on one set of short reports, with bert-base-cased standing in for Bio_ClinicalBERT.
 """
 
 import argparse
 import tempfile
 import textwrap
 from collections.abc import Callable, Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -38,10 +39,10 @@ SETS = (
 OPENINGS = (
     "RIVERSIDE MEDICAL GROUP\nPatient: {name}   Record: {number}   Date: {date}\nIdentity was confirmed with two"
     " identifiers. The medication list was reconciled and allergies were reviewed with the nursing staff.",
-    "Dear Dr. {doctor},\n\nThank you for asking me to see {title} {name}, who came to our {wing} office on {date}. It is"
-    " a pleasure to share in the care of your patients, and my observations follow.",
-    "*** TELEHEALTH AND IN-PERSON SERVICES *** CONSENT: obtained from {name} before the encounter. LOCATION: {wing} campus."
-    " INTERPRETER: not required. BILLING: total time {minutes} minutes, including review of records.",
+    "Dear Dr. {doctor},\n\nThank you for asking me to see {title} {name}, who came to our {wing} office on {date}."
+    " It is a pleasure to share in the care of your patients, and my observations follow.",
+    "*** TELEHEALTH AND IN-PERSON SERVICES *** CONSENT: obtained from {name} before the encounter. LOCATION: {wing}"
+    " campus. INTERPRETER: not required. BILLING: total time {minutes} minutes, including review of records.",
     "TEACHING SERVICE NOTE I saw and evaluated the patient together with the resident, Dr. {doctor}. I was present"
     " for the key portions of the service and agree with the findings and the plan as documented below.",
 )
@@ -119,7 +120,7 @@ def open_encoder(settings: Settings, cache: Path) -> Callable[..., np.ndarray]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--paper", action="store_true")
     parser.add_argument("--cache", type=Path, help="keeps the vectors between runs")
     options = parser.parse_args()
@@ -127,23 +128,21 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         cache, default = options.cache or Path(folder, "vectors.sqlite"), Settings()
         encode = open_encoder(default, cache)
-        print(f"| specialties | {' | '.join(STYLES)} | lowest | k | ARI with template |\n|{'---|' * (len(STYLES) + 4)}")
-        for specialties in SETS:
-            scores = np.array([
-                [score(write_notes(reports, specialties, style=style, seed=seed, size=100), default, encode)
-                 for seed in range(options.seeds)]
-                for style in STYLES
-            ])  # fmt: skip
-            aris, templates, ks = scores.transpose(2, 0, 1)
-            cells = [f"{ari:.2f}" for ari in [*aris.mean(axis=1), aris.min()]]
+        print("| specialties | templates | notes | ARI | ARI with template | k | ARI of template with specialty |")
+        print("|---|---|---|---|---|---|---|")
+        for seed, (index, specialties) in product(range(options.seeds), enumerate(SETS)):
+            style = STYLES[(index + seed) % len(STYLES)]
+            notes = write_notes(reports, specialties, style=style, seed=seed, size=100)
+            ari, template, k = score(notes, default, encode)
+            planted = adjusted_rand_score(notes["specialty"], notes["template"])
             names = ", ".join(name.split()[0] for name in specialties)
             print(
-                f"| {names} | {' | '.join(cells)} | {ks.min():.0f}–{ks.max():.0f} | {templates.mean():.2f} |",
-                flush=True,
+                f"| {names} | {style} | {notes.height} | {ari:.2f} | {template:.2f} | {k} | {planted:.2f} |", flush=True
             )
         if options.paper:
             paper = Settings.model_validate({"preset": "paper", "notes": {"encoder": "google-bert/bert-base-cased"}})
-            notes = write_notes(reports, SETS[0], style="fixed", seed=0, size=40)
+            short = reports.filter(pl.col("text").str.len_chars() <= 2000)
+            notes = write_notes(short, SETS[0], style="fixed", seed=0, size=30)
             print(f"\n| preset, on {notes.height} notes | ARI | ARI with template | k |\n|---|---|---|---|")
             for settings in (default, paper):
                 ari, template, k = score(notes, settings, open_encoder(settings, cache))

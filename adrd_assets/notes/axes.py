@@ -9,9 +9,10 @@ from adrd_assets.subtypes.ward import average_rows
 PRINCIPAL_AXES = 20
 MIN_PROVIDER_NOTES = 5
 MAX_HABITS = 12
-PROTECTED_AXES = 30
-# Providers explain this share of a habit's variance. Case mixes of 90:10 and 10:90 explain 0.64 at most.
-HABIT_SHARE = 0.8
+PROTECTED_AXES = (30, 15, 7, 3)
+# The share of an axis's variance that providers must explain. Case mixes of 90:10 and 10:90 explain 0.64 at most.
+SHIFT_SHARE, SIGNATURE_SHARE = 0.4, 0.8
+TRAIL_Z = 2
 DIFFUSION_STEPS = 8
 NEIGHBOUR_SHARE, MAX_NEIGHBOURS = 0.3, 120
 
@@ -25,21 +26,53 @@ def find_principal_axes(rows: np.ndarray, count: int) -> np.ndarray:
 
 
 def find_habit_axes(rows: np.ndarray, providers: np.ndarray) -> np.ndarray:
-    """Orthonormal columns along which notes tell their provider and hardly anything else.
-
-    A provider's mean note mixes habit with case mix. Kinds of patient also differ within one provider's notes and
-    habits do not, so the axes of within-provider spread are protected, and so is any on which providers overlap.
-    """
+    """Orthonormal columns along which providers differ by habit, and not by the kinds of patient that they see."""
     _, author, sizes = np.unique(providers, return_inverse=True, return_counts=True)
     is_used = sizes[author] >= MIN_PROVIDER_NOTES
     rows, author = rows[is_used], np.unique(author[is_used], return_inverse=True)[1]
     if len(np.unique(author)) < 2:
         return np.empty((rows.shape[1], 0))
     rows = rows - rows.mean(axis=0)
-    between = average_rows(rows, author)[author]
-    protected = find_principal_axes(rows - between, min(PROTECTED_AXES, len(rows) // 3, rows.shape[1] // 2 or 1))
-    axes = find_principal_axes(between - between @ protected @ protected.T, MAX_HABITS)
-    return axes[:, (between @ axes).var(axis=0) > HABIT_SHARE * (rows @ axes).var(axis=0)]
+    shifts = _find_shifts(rows, author)
+    return np.hstack([shifts, _find_signatures(rows - rows @ shifts @ shifts.T, author)])
+
+
+def _find_shifts(rows: np.ndarray, author: np.ndarray) -> np.ndarray:
+    """Axes on which all of a provider's notes move together.
+
+    Under case mix, a provider's less usual patients trail off towards everyone else's, which shows as skew.
+    """
+    axes, expected, scores = _compare_providers(rows, author, np.empty((rows.shape[1], 0)))
+    residuals = scores - expected
+    trail = -(expected * residuals**3).sum(axis=0)
+    is_trailing = trail > TRAIL_Z * np.sqrt(6 * (expected**2).sum(axis=0)) * residuals.std(axis=0) ** 3
+    return axes[:, (expected.var(axis=0) > SHIFT_SHARE * scores.var(axis=0)) & ~is_trailing]
+
+
+def _find_signatures(rows: np.ndarray, author: np.ndarray) -> np.ndarray:
+    """Axes that tell the provider and hardly anything else, for when habit and case mix point the same way.
+
+    Kinds of patient also differ within one provider's notes and habits do not, so the widest within-provider axes are
+    protected. Part of a strong habit lies along them too, so fewer are protected while providers still stand apart.
+    """
+    within = find_principal_axes(rows - average_rows(rows, author)[author], min(PROTECTED_AXES[0], len(rows) // 3))
+    found = []
+    for count in PROTECTED_AXES:
+        axes, expected, scores = _compare_providers(rows, author, within[:, :count])
+        found.append(axes[:, expected.var(axis=0) > SIGNATURE_SHARE * scores.var(axis=0)])
+        if not found[0].size:
+            break
+        rows = rows - rows @ found[-1] @ found[-1].T
+    return np.hstack(found)
+
+
+def _compare_providers(rows: np.ndarray, author: np.ndarray, protected: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The main axes of providers' means, at right angles to `protected`; each row's provider's score; and its own."""
+    means = average_rows(rows, author)
+    free = (means - means @ protected @ protected.T) * np.sqrt(np.bincount(author))[:, None]
+    _, spread, axes = np.linalg.svd(free, full_matrices=False)
+    axes = axes[spread > 1e-5][:MAX_HABITS].T
+    return axes, (means @ axes)[author], rows @ axes
 
 
 def find_broad_axes(rows: np.ndarray, count: int) -> np.ndarray:

@@ -36,7 +36,7 @@ TITLE = re.compile(
     r"|(?:Mrs?|Ms|Mx|Miss|Mister|Drs?|Prof|Professor|Doctor|Nurse|MRS)\b\.?\s+(?=[A-ZÀ-ÖØ-Þ]))"
     rf"(?:[A-Z]\. ?(?=[A-Z]))*(?=((?:[OD]['’])?{LETTERS}+))"
 )
-ADDRESS = re.compile(r"(?<!\S)[^\s@]+@\S+|\b(?:https?://|www\.)\S+")
+ADDRESS_OR_ID = re.compile(r"(?<!\S)[^\s@]+@\S+|\b(?:https?://|www\.)\S+|(?<![\w-])[\w-]*\d{3}[\w-]*")
 SEX_LETTER = re.compile(r"(?:(?<=\d)|\b(?i:yo|y/o|y\.o\.|old|sex:|gender:))\s?[MF]\b")
 NUMBER = re.compile(r"(?<!\w)\d+(?:[/.:,-]\d+)*(?:(?:st|nd|rd|th)\b)?")
 CALENDAR = re.compile(
@@ -51,7 +51,7 @@ def mask_identity(text: str) -> str:
     names = {name for name in TITLE.findall(text) if name.lower() not in NEVER_A_NAME}
     titled = names | {name.upper() for name in names} | {name.capitalize() for name in names}
     text = TITLE.sub("", text)
-    text = CALENDAR.sub("", NUMBER.sub("", SEX_LETTER.sub("", ADDRESS.sub("", text))))
+    text = CALENDAR.sub("", NUMBER.sub("", SEX_LETTER.sub("", ADDRESS_OR_ID.sub("", text))))
     name_end = -2
 
     def mask_word(match: re.Match[str]) -> str:
