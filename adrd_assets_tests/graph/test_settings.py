@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from adrd_assets.errors import InputError
 from adrd_assets.settings.loading import flatten, load_settings
+from adrd_assets.settings.reference import write_reference
 from adrd_assets.settings.study import Settings
 
 
@@ -41,3 +44,8 @@ def test_a_key_that_is_set_wins_over_the_preset(tmp_path):
 def test_recorded_settings_hold_no_credentials():
     assert flatten({"a": {"url": "https://user:se@cret@host/x"}}) == {"a.url": "https://host/x"}
     assert not any("webhook" in key for key in flatten(Settings()))
+
+
+def test_the_settings_page_is_up_to_date():
+    page = Path(__file__).parents[2] / "docs" / "settings.md"
+    assert page.read_text(encoding="utf-8").strip() == write_reference(), "run: make docs"
