@@ -45,6 +45,13 @@ def drift(new: Tables, old: Tables) -> Outcome:
     return Outcome(not faults, " ".join(faults))
 
 
+@check("cluster_validation")
+def stability(new: Tables, _old: Tables) -> Outcome:
+    """Each headline clustering comes back in bootstrap samples, at a mean Jaccard of 0.75 or more."""
+    unstable = new["cluster_validation"].filter("is_headline", pl.col("jaccard") < _LEAST_JACCARD).collect()["view"]
+    return Outcome(unstable.is_empty(), " ".join(f"The {view} clusters are unstable." for view in unstable))
+
+
 def _mix(diagnoses: pl.LazyFrame) -> pl.LazyFrame:
     counts = diagnoses.group_by("system", chapter=pl.col("clean_code").str.head(1)).len()
     return counts.select("system", "chapter", share=pl.col("len") / pl.sum("len"))

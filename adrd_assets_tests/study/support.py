@@ -19,7 +19,7 @@ NAME, ID, CELL = "Zebulonia Quaxwell", "CANARYID", "CANARYCELL"
 CANARIES = [word.lower().encode() for word in (*NAME.split(), ID, CELL)]
 SETTINGS = """\
 project: {protocol: IRB-77, title: "<script>alert(1)</script>"}
-validation: {bootstraps: 5, nulls: 5}
+validation: {bootstraps: 5, null_cohorts: 5}
 operations: {settle_seconds: 1}
 """
 CHANGES = ("cluster_changes", "report.html", "tables/report/")

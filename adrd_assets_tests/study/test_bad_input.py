@@ -27,7 +27,10 @@ def fail(study, *assets, expect=2, **env):
 
 @pytest.mark.usefixtures("results_must_stay")
 def test_bad_extracts_are_named_and_the_last_good_tables_kept(study):
-    for site, spoil in {"north": lambda t: t.drop("date"), "south": lambda t: t.with_columns(date=pl.lit(CELL))}.items():
+    for site, spoil in {
+        "north": lambda t: t.drop("date"),
+        "south": lambda t: t.with_columns(date=pl.lit(CELL)),
+    }.items():
         folder = study / "inbox" / site
         (folder / "2").mkdir()
         spoil(pl.read_csv(folder / "1" / "diagnoses.csv", infer_schema=False)).write_csv(folder / "2" / "diagnoses.csv")

@@ -67,7 +67,9 @@ def test_text_stays_text(finished):
 
 def test_no_shared_table_holds_a_small_count(finished):
     for path in finished.glob("results/tables/*.csv"):
-        counts = pl.read_csv(path, infer_schema_length=None).select(pl.selectors.matches("^n(_|$)") & pl.selectors.numeric())
+        counts = pl.read_csv(path, infer_schema_length=None).select(
+            pl.selectors.matches("^n(_|$)") & pl.selectors.numeric()
+        )
         assert not any(column.is_between(1, 10).any() for column in counts), path
 
 

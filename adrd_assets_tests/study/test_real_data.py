@@ -8,12 +8,14 @@ from adrd_assets.graph.study import Study
 
 from .support import adrd
 
-QUICK = "validation: {bootstraps: 5, nulls: 5}\ncohort: {min_visits: 1}\n"
+QUICK = "validation: {bootstraps: 5, null_cohorts: 5}\ncohort: {min_visits: 1}\n"
 
 
 def test_discharges_without_notes(shared_data, tmp_path):
     for site in ("south", "midwest"):
-        shutil.copytree(shared_data / "nhds2010" / site, tmp_path / "inbox" / site / "2010", copy_function=shutil.copyfile)
+        shutil.copytree(
+            shared_data / "nhds2010" / site, tmp_path / "inbox" / site / "2010", copy_function=shutil.copyfile
+        )
     (tmp_path / "study.yaml").write_text(QUICK)
     adrd("run", tmp_path)
     study = Study.open(tmp_path)

@@ -14,7 +14,16 @@ from adrd_assets.graph.study import Study
 from resources.instance import open_instance
 from resources.study_folder import StudyFolder
 
-from .support import COMMAND, SETTINGS, adrd, assert_nothing_leaks, copy_inbox, count_entries, hash_outputs, list_computed
+from .support import (
+    COMMAND,
+    SETTINGS,
+    adrd,
+    assert_nothing_leaks,
+    copy_inbox,
+    count_entries,
+    hash_outputs,
+    list_computed,
+)
 
 # Refuses, and notes, any connection or name look-up.
 NO_NETWORK = """
@@ -70,7 +79,9 @@ def test_a_new_note_is_all_that_is_encoded_and_removing_it_restores_the_study(fi
 
 
 def test_a_setting_refreshes_only_what_it_affects(study):
-    (study / "study.yaml").write_text(SETTINGS.replace("IRB-77", "IRB-78").replace("settle_seconds: 1", "settle_seconds: 0"))
+    (study / "study.yaml").write_text(
+        SETTINGS.replace("IRB-77", "IRB-78").replace("settle_seconds: 1", "settle_seconds: 0")
+    )
     before = count_entries(study)
     adrd("run", study)
     assert list(list_computed(study, after=before)) == [("report", "all")]

@@ -37,7 +37,9 @@ def webhook():
 
 @pytest.fixture
 def ui(study, webhook, tmp_path):
-    (study / "study.yaml").write_text(SETTINGS.replace("settle_seconds: 1", f"settle_seconds: 1, webhook_url: '{webhook[0]}'"))
+    (study / "study.yaml").write_text(
+        SETTINGS.replace("settle_seconds: 1", f"settle_seconds: 1, webhook_url: '{webhook[0]}'")
+    )
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with (tmp_path / "ui.log").open("wb") as output:
