@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from adrd_assets.errors import InputError
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.settings.features import FeatureSettings
 from adrd_assets.vocabulary.codes import CODE
@@ -36,7 +37,10 @@ def load_lists(settings: FeatureSettings) -> CodeLists:
         paths = [*([] if own and settings.replace_lists else [DATA / name]), *([own] if own else [])]
         # "Heart failure" in a user's list is our heart_failure.
         label = pl.col("label").str.to_lowercase().str.replace_all(r"\W+", "_")
-        return pl.concat(read_code_list(path) for path in paths).with_columns(label)
+        entries = pl.concat(read_code_list(path) for path in paths).with_columns(label)
+        if taken := sorted(set(entries["label"]) & {"sex", "age_of_onset", "smoking", "drinking"}):
+            raise InputError(f"{own}: column 'label' has {taken[0]}, which is a feature already. Choose another name.")
+        return entries
 
     return CodeLists(
         load("comorbidities.csv", settings.comorbidity_codes), load("symptoms.csv", settings.symptom_codes)

@@ -43,6 +43,9 @@ def _stack(frame: pl.DataFrame, columns: dict[str, np.ndarray]) -> np.ndarray:
 
 
 def _compare(whole: pl.DataFrame, frame: pl.DataFrame, by: str, adjust: Sequence[str], *, is_rate: bool) -> Comparison:
+    # The only patient of a site or a sex is fitted exactly, which adds nothing and leaves the errors undefined.
+    for name in (name for name in adjust if not frame.schema[name].is_numeric()):
+        frame = frame.filter(pl.len().over(name) > 1, pl.col("count").sum().over(name) > 0 if is_rate else True)
     groups, estimated = whole[by].unique().sort(), frame[by].unique().sort()
     failed = Comparison(effects_table(groups))
     if len(estimated) < 2:

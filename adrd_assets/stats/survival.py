@@ -144,4 +144,8 @@ def _fit(follow_up: pl.DataFrame, columns: dict[str, np.ndarray]) -> tuple[CoxPH
     data = pd.DataFrame(
         columns | {"time": follow_up["time"].to_numpy(), "event": follow_up["status"].to_numpy() == EVENT}
     )
-    return CoxPHFitter().fit(data, "time", "event"), data
+    try:
+        return CoxPHFitter().fit(data, "time", "event"), data
+    except ConvergenceError:
+        # Newton's first step overshoots on a category with a patient or two.
+        return CoxPHFitter().fit(data, "time", "event", fit_options={"step_size": 0.1}), data

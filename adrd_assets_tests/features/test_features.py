@@ -9,7 +9,7 @@ from hypothesis import settings as property_settings
 from hypothesis import strategies as st
 
 from adrd_assets.assets.features import feature_cohort, feature_matrix
-from adrd_assets.errors import Unavailable
+from adrd_assets.errors import InputError, Unavailable
 from adrd_assets.features.conditions import load_lists
 from adrd_assets.features.habits import DRINKING, SMOKING, name_habit
 from adrd_assets.features.matrix import code_features, fit_levels, to_categories
@@ -142,6 +142,12 @@ def test_a_users_list_and_the_sites_own_map_add_codes(tmp_path):
     assert held(found.features) == {"hypertension", "heart_failure", "gout", "atrial_fibrillation"}
     replaced = added.model_copy(update={"replace_lists": True})
     assert held(select({"p": LONG_RECORD + rows}, replaced).features) == {"heart_failure", "gout"}
+
+
+def test_a_users_label_cannot_shadow_a_feature(tmp_path):
+    (tmp_path / "own.csv").write_text("label,system,code\nSmoking,ICD10CM,F17\n")
+    with pytest.raises(InputError, match="smoking"):
+        load_lists(FeatureSettings(comorbidity_codes=tmp_path / "own.csv"))
 
 
 def test_every_listed_icd_entry_exists_and_every_label_has_three_systems():

@@ -39,3 +39,9 @@ def test_a_group_with_no_counts_and_values_with_no_spread_give_nulls():
     assert compare_rates(data, by="group").effects["estimate"].is_null().to_list() == [True, False, False]
     assert compare_means(data, by="group").p_value is None
     assert explain_variance(data, by="group") is None
+
+
+@pytest.mark.parametrize("compare", [compare_means, compare_rates])
+def test_the_only_patient_of_a_sex_changes_nothing(compare):
+    data = simulate(0).with_columns(sex=pl.Series(["unknown"] + ["female"] * 199))
+    assert compare(data, by="group", adjust=["sex"]).p_value == pytest.approx(compare(data[1:], by="group").p_value)

@@ -122,3 +122,11 @@ def test_a_site_without_events_changes_nothing():
     data = simulate().with_columns(site=pl.lit("a"))
     both = pl.concat([data, simulate(20, seed=1).with_columns(pl.col("status") * 0, site=pl.lit("b"))])
     assert fit_cox(both, by="group", adjust=["site"]).chi2 == pytest.approx(fit_cox(data, by="group").chi2)
+
+
+def test_a_rare_category_with_an_early_event_does_not_defeat_the_fit():
+    data = simulate().sort("time").with_columns(status=1, is_rare=pl.int_range(pl.len()) == 3)
+    design = data.select(a=pl.col("group") == 1, b=pl.col("group") == 2, is_rare="is_rare").to_numpy().astype(float)
+    theirs = PHReg(data["time"].to_numpy(), design).fit(method="bfgs")
+    ours = fit_cox(data.cast({"is_rare": pl.String}), by="group", adjust=["is_rare"])
+    np.testing.assert_allclose(ours.effects["estimate"][1:], np.exp(theirs.params[:2]), rtol=1e-3)
