@@ -51,12 +51,31 @@ def select_progression_cohort(
         .with_columns(
             age=age_at(pl.col("index_date")),
             # An AD code dated after death, as on a final claim, counts on the day of death.
-            days=pl.min_horizontal(_day("ad_date"), pl.when(has_died).then(_day("death_date")).otherwise(_day("last_date"))),
-            outcome=pl.when(has_ad).then(pl.lit("AD")).when(has_died).then(pl.lit("died")).otherwise(pl.lit("censored")),
+            days=pl.min_horizontal(
+                _day("ad_date"), pl.when(has_died).then(_day("death_date")).otherwise(_day("last_date"))
+            ),
+            outcome=pl.when(has_ad)
+            .then(pl.lit("AD"))
+            .when(has_died)
+            .then(pl.lit("died"))
+            .otherwise(pl.lit("censored")),
         )
     )
     selection = apply_criteria(candidates, _criteria(settings), site=site)
     return selection._replace(members=selection.members.select(*ProgressionCohort.polars_schema()))
+
+
+def summarise_cohort(cohort: pl.DataFrame) -> pl.DataFrame:
+    return (
+        cohort.group_by("site", "outcome")
+        .agg(
+            n=pl.len(),
+            n_female=(pl.col("sex") == "female").sum(),
+            median_age=pl.col("age").median().round(),
+            median_years=(pl.col("days").median() / 365.25).round(1),
+        )
+        .sort("site", "outcome")
+    )
 
 
 def _day(name: str) -> pl.Expr:

@@ -31,7 +31,9 @@ def read_phecode_map(path: Path) -> pl.DataFrame:
         "system",
         prefix=clean_code(pl.col(icd), pl.col("system")),
         feature="Phecode:" + pl.col("phecode"),
-        description=pl.coalesce(*first_of("phecode_string", "phecodestring", "phenotype"), "Phecode " + pl.col("phecode")),
+        description=pl.coalesce(
+            *first_of("phecode_string", "phecodestring", "phenotype"), "Phecode " + pl.col("phecode")
+        ),
     ).drop_nulls()
     if entries.is_empty():
         raise InputError(f"{path}: column '{icd}' holds no ICD code. Give each code's version, 9 or 10, in 'flag'.")
@@ -71,4 +73,6 @@ def _categorise(codes: pl.DataFrame, code_maps: pl.DataFrame, to_icd9: bool) -> 
         .otherwise(code.str.head(3))
     )
     grouped = (translate(codes, code_maps) if to_icd9 else own).select(*CODE, feature=code_key(category, system))
-    return grouped.with_columns(description=describe(grouped["feature"], code_maps=code_maps), vocabulary=pl.lit(CATEGORIES))
+    return grouped.with_columns(
+        description=describe(grouped["feature"], code_maps=code_maps), vocabulary=pl.lit(CATEGORIES)
+    )

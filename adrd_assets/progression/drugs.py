@@ -77,7 +77,9 @@ def group_drugs(drugs: pl.DataFrame, code_maps: pl.DataFrame, *, atc_map: pl.Dat
     code = pl.concat_str(pl.col("system").fill_null("Drug code"), "key", separator=":")
     features = _prefer(
         classes.select("drug", feature="ATC:" + level3, description="ATC " + level3 + title, vocabulary=pl.lit(ATC)),
-        ingredients.select("drug", feature="Drug:" + ingredient, description=ingredient, vocabulary=pl.lit(INGREDIENTS)),
+        ingredients.select(
+            "drug", feature="Drug:" + ingredient, description=ingredient, vocabulary=pl.lit(INGREDIENTS)
+        ),
         drugs.select("drug", feature=code, description=code, vocabulary=pl.lit(INGREDIENTS)),
     )
     listed = _lists()["announcing"]

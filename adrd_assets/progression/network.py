@@ -1,5 +1,7 @@
 """The outcome-oriented LSTM."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +70,18 @@ def make_batch(sequences: Sequences, patients: np.ndarray, device: str, lengths:
     return Batch(features, offsets, mask, prefixes)
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Sums are then taken in one order whatever the number of cores, and a network this small loses little."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@one_thread()
 @torch.no_grad()
 def encode(network: Network, sequences: Sequences, device: str) -> tuple[np.ndarray, np.ndarray]:
     """The hidden state and the risk at every prefix."""

@@ -10,8 +10,7 @@ from adrd_assets.progression.sequences import CONVERTED, DIED, UNSEEN, Sequences
 
 LEAST_WEIGHT = 0.05
 """No input is shut out, so a large cohort can still learn from one that matters only in company."""
-CUT = 9
-WIDTH = 2
+HALF_WEIGHT_CHI2 = 10
 
 
 def weigh_features(sequences: Sequences, labels: np.ndarray, patients: np.ndarray) -> np.ndarray:
@@ -26,7 +25,7 @@ def weigh_features(sequences: Sequences, labels: np.ndarray, patients: np.ndarra
 
     residuals = [*np.array_split(surprise(CONVERTED), 2, axis=1), surprise(DIED)]
     chi2 = np.max([_score_test(counts, each.sum(axis=1), owner) for each in residuals], axis=0)
-    return np.maximum(special.expit((chi2 - CUT) / WIDTH), LEAST_WEIGHT)
+    return np.maximum(special.expit((chi2 - HALF_WEIGHT_CHI2) / 2), LEAST_WEIGHT)
 
 
 def _score_test(counts: sparse.csr_array, residual: np.ndarray, owner: np.ndarray) -> np.ndarray:

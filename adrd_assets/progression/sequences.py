@@ -9,7 +9,8 @@ from scipy import sparse
 
 from adrd_assets.schemas.trajectories import OUTCOMES
 
-WINDOW_DAYS = 365.25 / 4
+YEAR_DAYS = 365.25
+WINDOW_DAYS = YEAR_DAYS / 4
 PREFIX_DAYS = 2 * WINDOW_DAYS
 MAX_PREFIXES = 20
 ALWAYS = -1
@@ -19,6 +20,7 @@ MIN_PATIENTS = 5
 
 CENSORED, CONVERTED, DIED = range(3)
 UNSEEN = -1
+STATUS = pl.col("outcome").cast(pl.Enum(OUTCOMES)).to_physical().cast(pl.Int64)
 
 
 def count_prefixes(days: np.ndarray) -> np.ndarray:
@@ -82,11 +84,13 @@ def build_sequences(cohort: pl.DataFrame, windows: pl.DataFrame, *, features: li
     )
 
     def mark(rows: np.ndarray, where: np.ndarray, height: int) -> sparse.csr_array:
-        return sparse.csr_array((np.ones(where.sum(), np.float32), (rows[where], feature[where])), (height, len(features)))
+        return sparse.csr_array(
+            (np.ones(where.sum(), np.float32), (rows[where], feature[where])), (height, len(features))
+        )
 
     timed = mark((sizes.cumsum() - sizes)[patient] + window, (window >= 0) & (window < sizes[patient]), sizes.sum())
     constant = mark(patient, window == ALWAYS, len(days))[np.repeat(np.arange(len(days)), sizes)]
-    status = cohort["outcome"].cast(pl.Enum(OUTCOMES)).to_physical().to_numpy().astype(int)
+    status = cohort.select(STATUS).to_series().to_numpy()
     return Sequences((timed + constant).sorted_indices(), features, days, status)
 
 

@@ -73,7 +73,9 @@ def build_windows(
     cells = cells.sort(pl.all())
     held = cells.group_by("number").agg(n_patients=pl.col("patient").n_unique())
     return Windows(
-        people.select(PATIENT)[cells["patient"]].with_columns(cells["window"], meanings["feature"].gather(cells["number"])),
+        people.select(PATIENT)[cells["patient"]].with_columns(
+            cells["window"], meanings["feature"].gather(cells["number"])
+        ),
         meanings.join(held, on="number").sort("feature").drop("number"),
         has_unidentified,
     )

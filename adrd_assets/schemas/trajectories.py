@@ -32,6 +32,16 @@ class ProgressionExclusions(Exclusions):
     """Who was left out of the progression cohort, and by which criterion."""
 
 
+class ProgressionSummary(SiteTable):
+    """The progression cohort, by what ended follow-up."""
+
+    outcome: str = column("AD, died or censored", isin=OUTCOMES)
+    n: int = column("Patients")
+    n_female: int = column("Women")
+    median_age: float = column("At the index date")
+    median_years: float = column("Of follow-up")
+
+
 class ProgressionWindows(PatientTable):
     """The pathway model's input: what was recorded in each 3-month window after the index date."""
 
@@ -113,6 +123,7 @@ class TrajectoryFeatures(SiteTable):
     description: str = column("What it means")
     n: int = column("Patients in the state who have it")
     n_state: int = column("Patients in the state")
+    n_elsewhere: int = column("Patients in the other states who have it")
     prevalence: float = column("Their share")
     prevalence_ratio: float = optional("Against the other states; null if nobody there has it")
     chi2: float = column("This state against the others, with Yates' correction")
@@ -135,17 +146,18 @@ class TrajectoryIncidence(SiteTable):
     """The share who have reached AD, by the state held at 12 months, with death as a competing risk."""
 
     state: int = column(STATE)
-    years: float = column("Since the landmark")
+    time: float = column("Years since the landmark")
     estimate: float = optional("Aalen-Johansen")
     ci_low: float = optional("Its 95% interval")
     ci_high: float = optional("Its 95% interval")
     n_at_risk: int = column("Patients still followed")
+    n_events: int = column("Patients who have reached AD")
 
 
 class TrajectoryCalibration(SiteTable):
     """Predicted against observed AD within 24 months of the landmark, by band of predicted risk."""
 
-    band: int = column("1 is the lowest risk")
+    band: int = column("1 is the highest risk")
     n: int = column("Patients")
     n_converted: int = column("Those seen to reach AD in time")
     predicted: float = column("Their mean predicted risk")
@@ -159,9 +171,10 @@ class TrajectoryPathways(SiteTable):
     n: int = column("Patients")
     n_converted: int = column("Those who reached AD")
     n_died: int = column("Those who died first")
+    n_censored: int = column("Those whose records ended first")
     converted_share: float = column("The crude share who reached AD")
     median_days_to_ad: float = optional("Among those who reached it")
-    ad_by_5_years: float = optional("Aalen-Johansen, with death as a competing risk")
+    ad_by_5_years: float = optional("Aalen-Johansen, with death competing; null if it would give away a small count")
 
 
 class TrajectoryTransitions(SiteTable):

@@ -18,6 +18,7 @@ from adrd_assets.settings.operations import OperationSettings, PrivacySettings, 
 from adrd_assets.settings.outcomes import OutcomeSettings
 from adrd_assets.settings.sections import HeaderSettings
 from adrd_assets.settings.topics import TopicSettings
+from adrd_assets.settings.trajectories import ProgressionSettings, TrajectorySettings
 from adrd_assets.settings.validation import ValidationSettings
 from adrd_assets.settings.vocabulary import VocabularySettings
 
@@ -46,6 +47,8 @@ class Settings(Section):
     imaging: ImagingSettings = ImagingSettings()
     decline: DeclineSettings = DeclineSettings()
     decline_labels: DeclineLabelSettings = DeclineLabelSettings()
+    progression: ProgressionSettings = ProgressionSettings()
+    trajectories: TrajectorySettings = TrajectorySettings()
     privacy: PrivacySettings = PrivacySettings()
     operations: OperationSettings = OperationSettings()
 

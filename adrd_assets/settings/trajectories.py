@@ -40,20 +40,20 @@ class ProgressionSettings(Section):
 class TrajectorySettings(Section):
     """The pathway model and its states."""
 
-    PAPER: ClassVar[dict[str, Any]] = {"censor": False, "sparsity": 0, "refine_states": False}
+    PAPER: ClassVar[dict[str, Any]] = {"censor": False, "select_features": False, "refine_states": False}
 
     censor: bool = True
     """Learn the hazards of AD and death while a patient is followed. Off, everyone without an AD code is a negative."""
     hidden_size: int = Field(32, ge=2, le=512)
     """The size of the LSTM's state."""
-    sparsity: float = Field(1, ge=0)
-    """The strength of the penalty that silences uninformative inputs."""
+    select_features: bool = True
+    """Turn down the inputs that say nothing of the outcome in the training patients."""
     max_updates: int = Field(1500, ge=1)
     """The most training steps per network. Training stops sooner once validation patients no longer gain."""
-    folds: int = Field(5, ge=2, le=10)
+    folds: int = Field(5, ge=3, le=10)
     """Patients are split in this many groups, and each is scored by a network trained on the others."""
     states: int | None = Field(None, ge=2, le=12)
-    """The number of states. Left out, the silhouette chooses from 3 to 6."""
+    """The number of states. Left out, the silhouette chooses from 4 to 6."""
     refine_states: bool = True
     """Polish Ward's cut with k-means."""
     min_converters: int = Field(30, ge=20)

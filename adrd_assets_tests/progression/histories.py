@@ -62,7 +62,9 @@ def make_histories(n, *, seed, signal=0.25, drugs=300, site="a"):
             "patient_id": ids,
             "birth_year": rng.integers(1925, 1955, n),
             "sex": rng.choice(["female", "male"], n),
-            "death_date": pl.Series(np.where(years == to_death, end, np.nan), nan_to_null=True).cast(pl.Int32).cast(pl.Date),
+            "death_date": pl.Series(np.where(years == to_death, end, np.nan), nan_to_null=True)
+            .cast(pl.Int32)
+            .cast(pl.Date),
         }
     )
     return {

@@ -1,0 +1,234 @@
+"""Pathways from mild cognitive impairment to Alzheimer's disease."""
+
+from typing import Any
+
+import polars as pl
+
+from adrd_assets.report import pathway_plots as plots
+from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.settings.trajectories import ProgressionSettings, TrajectorySettings
+from adrd_assets.stats.curves import bin_curves
+
+_BY_SITE = (("site",),)
+_AUROC = {"auroc": "AUROC", "ci_low": "95% from", "ci_high": "to"}
+_NAMED = pl.format("S{}", "state").alias("state")
+_FEATURES_ON_PAGE = 4
+
+
+@section("Pathways from mild cognitive impairment", order=80)
+def trajectories_section(
+    page: Page,
+    trajectory_metrics: pl.DataFrame,
+    progression_flow: pl.DataFrame,
+    progression_features: pl.DataFrame,
+    trajectory_calibration: pl.DataFrame,
+    trajectory_dendrogram: pl.DataFrame,
+    trajectory_features: pl.DataFrame,
+    trajectory_landmark: pl.DataFrame,
+    trajectory_incidence: pl.DataFrame,
+    trajectory_pathways: pl.DataFrame,
+    trajectory_transitions: pl.DataFrame,
+    trajectory_transfer: pl.DataFrame,
+    progression_summary: pl.DataFrame,
+    inputs: ProgressionSettings,
+    settings: TrajectorySettings,
+) -> None:
+    page.text(
+        "Patients are followed from their first diagnosis of mild cognitive impairment (MCI). A neural network learns "
+        "which histories lead to Alzheimer's disease (AD). Alike histories form a state, and a patient's run of states "
+        "is their pathway. Each site is analysed apart, and each patient by a network that was not trained on them."
+    )
+    page.flow("progression_flow", progression_flow, caption="Who was followed from MCI.")
+    if page.is_absent("trajectories") or trajectory_metrics.is_empty():
+        return
+    for row in trajectory_metrics.iter_rows(named=True):
+        page.finding(_conclude(row))
+    vocabularies = _name_vocabularies(progression_features.join(trajectory_metrics, on="site", how="semi"))
+    page.text(vocabularies)
+    _show_cohort(page, progression_summary.join(trajectory_metrics, on="site", how="semi", maintain_order="left"))
+    _show_prediction(page, trajectory_metrics, trajectory_calibration)
+
+    def believed(table: pl.DataFrame) -> pl.DataFrame:
+        return table.join(trajectory_metrics.filter("has_signal"), on="site", how="semi", maintain_order="left")
+
+    if trajectory_metrics["has_signal"].any():
+        _show_states(page, believed(trajectory_dendrogram), believed(trajectory_features))
+        _show_landmark(page, believed(trajectory_landmark), believed(trajectory_incidence))
+        _show_pathways(page, believed(trajectory_pathways), believed(trajectory_transitions))
+    _show_stability(page, trajectory_metrics, trajectory_transfer)
+    page.method(_describe_method(inputs, settings, vocabularies))
+
+
+def _conclude(row: dict[str, Any]) -> str:
+    start = f"At {row['site']}, "
+    if row["auroc"] is None:
+        return start + "too few patients with MCI had a known outcome at 3 years to test the pathways; none is shown."
+    score = f"AUROC {row['auroc']:.2f}, 95% interval {row['ci_low']:.2f} to {row['ci_high']:.2f}"
+    if row["ci_low"] <= 0.5:
+        return start + f"the records after MCI did not predict Alzheimer's disease ({score}), so no pathway is shown."
+    start += f"the first year after MCI predicted Alzheimer's disease in the next two ({score})"
+    if not row["has_signal"]:
+        return start + ", but its states did not clearly differ in conversion, so no pathway is shown."
+    return start + f", and conversion differed between its {row['k']} states."
+
+
+def _name_vocabularies(features: pl.DataFrame) -> str:
+    used = (
+        features.filter(pl.col("vocabulary") != "demographics")
+        .group_by("site")
+        .agg(pl.col("vocabulary").unique().sort())
+    )
+    by_site = "; ".join(f"{' and '.join(names)} at {site}" for site, names in used.sort("site").iter_rows())
+    return f"Besides age, sex and race, the network read {by_site or 'nothing'}."
+
+
+def _show_cohort(page: Page, summary: pl.DataFrame) -> None:
+    page.table(
+        "progression_summary",
+        summary,
+        caption="The cohort, by what ended each patient's follow-up. Censored means that the records ended.",
+        rule=[
+            Counts("n", derived=("median_age", "median_years", "n_female"), within=_BY_SITE),
+            Counts("n_female", of="n"),
+        ],
+        headers={"site": "Site", "outcome": "Outcome", "n": "Patients", "n_female": "Women"}
+        | {"median_age": "Median age", "median_years": "Median years followed"},
+    )
+
+
+def _show_prediction(page: Page, metrics: pl.DataFrame, calibration: pl.DataFrame) -> None:
+    page.heading("Does the first year predict Alzheimer's disease?")
+    page.table(
+        "trajectory_metrics",
+        metrics,
+        caption="One prediction per patient at 12 months, for AD within the next 24: 0.5 is chance and 1 is perfect. "
+        "The network adds to logistic regression only if it scores higher. The paper pooled every 6-month "
+        "subsequence, which flatters a model, as the score of elapsed time alone shows.",
+        rule=Counts("n_converters", of="n_patients", derived=("auprc",)),
+        headers={"site": "Site", "n_patients": "Patients", "n_converters": "Reached AD", **_AUROC}
+        | {"baseline_auroc": "Logistic regression", "pooled_auroc": "Pooled", "elapsed_time_auroc": "Time alone"},
+    )
+    caption = "Predicted against observed risk. Points on the diagonal mean that the risks can be taken at face value."
+    rule = Counts("n_converted", of="n", derived=("observed",), within=_BY_SITE)
+    shown = page.table("trajectory_calibration", calibration, caption=caption, rule=rule, show=False)
+    plots.show_by_site(page, "trajectory_calibration", shown, plots.draw_calibration, caption, height=2.6)
+
+
+def _show_states(page: Page, dendrogram: pl.DataFrame, features: pl.DataFrame) -> None:
+    page.heading("The states")
+    caption = "How histories group. Long branches mean distinct states. S1 has the lowest predicted risk at each site."
+    shown = page.table("trajectory_dendrogram", dendrogram, caption=caption, rule=(), show=False)
+    plots.show_by_site(page, "trajectory_dendrogram", shown, plots.draw_dendrogram, caption, height=2.8)
+    statistics = ("prevalence", "prevalence_ratio", "chi2", "p_adjusted", "p_between_states")
+    # The ratio gives away how many patients have the feature in the other states.
+    rules = [Counts("n", of="n_state", derived=statistics), Counts("n_elsewhere", derived=statistics[1:])]
+    page.table("trajectory_features", features, caption="Each state's 20 leading features.", rule=rules, show=False)
+    marks = pl.col("description").filter(pl.col("p_adjusted") < 0.05).head(_FEATURES_ON_PAGE).str.join("; ")
+    page.table(
+        "trajectory_state_marks",
+        features.group_by("site", "state", maintain_order=True)
+        .agg(marks=marks.replace("", "nothing"))
+        .with_columns(_NAMED),
+        caption="What was recorded clearly more often in each state over the past year. This describes the states, "
+        "which were built from the same records, and shows no cause. A state with no marks is defined by what it lacks, "
+        "or by the time that has passed. The tests are in tables/trajectory_features.csv.",
+        rule=(),
+        headers={"site": "Site", "state": "State", "marks": "Marked by"},
+    )
+
+
+def _show_landmark(page: Page, landmark: pl.DataFrame, incidence: pl.DataFrame) -> None:
+    page.heading("Conversion by the state at 12 months")
+    ratios = ("hazard_ratio", "ci_low", "ci_high")
+    page.table(
+        "trajectory_landmark",
+        landmark.with_columns(_NAMED),
+        caption="The fair comparison of states: everyone is timed from the same moment. Hazard ratios are adjusted "
+        "for age and sex, against the commonest state in which anyone converted.",
+        rule=[
+            Counts("n", derived=("n_converted", *ratios), within=_BY_SITE),
+            Counts("n_converted", of="n", derived=ratios, within=_BY_SITE),
+        ],
+        headers={"site": "Site", "state": "State", "n": "Patients", "n_converted": "Reached AD"}
+        | {"hazard_ratio": "Hazard ratio", "ci_low": "95% from", "ci_high": "to"},
+    )
+    # Numbers at risk are not published and shares are rounded, so only a curve's steps can tell of a few people.
+    remaining = pl.col("n_at_risk").max().over("site", "state") - pl.col("n_events")
+    curves = incidence.filter(pl.col("n_at_risk") > 0).with_columns(n_at_risk=remaining, n_competing=0)
+    curves = bin_curves(curves, by=["site", "state"], min_cell=page.min_cell).filter(pl.len().over("site", "state") > 1)
+    curves = curves.select("site", "state", "time", pl.col("estimate", "ci_low", "ci_high").round(2))
+    caption = (
+        "The share who reached AD, with death as a competing risk and 95% bands. Curves that part mean states with "
+        "different outlooks. Points that rest on few patients are left out."
+    )
+    shown = page.table("trajectory_incidence", curves, caption=caption, rule=(), show=False)
+    plots.show_by_site(page, "trajectory_incidence", shown, plots.draw_incidence, caption)
+
+
+def _show_pathways(page: Page, pathways: pl.DataFrame, transitions: pl.DataFrame) -> None:
+    page.heading("The pathways")
+    derived = ("converted_share", "median_days_to_ad", "ad_by_5_years")
+    shown = page.table(
+        "trajectory_pathways",
+        pathways,
+        caption="How the commonest pathways ended. Read this as description only: a long pathway needs a long time "
+        "without AD, so pathways would differ even if the records meant nothing.",
+        rule=[
+            Counts("n", derived=("n_converted", "n_died", "n_censored", *derived), within=_BY_SITE),
+            Counts("n_converted", of="n", derived=(*derived, "n_censored"), within=_BY_SITE),
+            Counts("n_died", of="n", derived=("n_censored",), within=_BY_SITE),
+            Counts("n_censored", of="n", derived=("n_died",), within=_BY_SITE),
+        ],
+        headers={"site": "Site", "pathway": "Pathway", "n": "Patients", "n_converted": "Reached AD", "n_died": "Died"}
+        | {"median_days_to_ad": "Median days to AD", "ad_by_5_years": "Risk by 5 years"},
+    )
+    caption = "The common pathways, from the first state to their end. A band's width is its number of patients."
+    plots.show_by_site(page, "trajectory_flow", shown, plots.draw_flow, caption, height=3.6)
+    page.table(
+        "trajectory_transitions",
+        transitions.with_columns(_NAMED),
+        caption="Where patients were 6 months after being in each state.",
+        rule=Counts("n", derived=("share",), within=(("site", "state"),)),
+        headers={"site": "Site", "state": "From", "to": "To", "n": "Patients", "share": "Share of moves"},
+    )
+
+
+def _show_stability(page: Page, metrics: pl.DataFrame, transfer: pl.DataFrame) -> None:
+    page.heading("Do the states hold?")
+    page.table(
+        "trajectory_stability",
+        metrics.select("site", "k", "p_landmark", "seed_ari", "resample_ari"),
+        caption="Agreement is the adjusted Rand index: 1 is identical and 0 is chance. Under about 0.6, the borders "
+        "between states are soft and single pathways should not be leaned on.",
+        rule=(),
+        headers={"site": "Site", "k": "States", "p_landmark": "P, conversion by state"}
+        | {"seed_ari": "Agreement between networks", "resample_ari": "Agreement between resamples"},
+    )
+    if transfer.is_empty():
+        page.text("No second site had enough converters to try the model on.")
+        return
+    page.table(
+        "trajectory_transfer",
+        transfer,
+        caption="Each site's model, unchanged, at the others. An AUROC near the site's own means that it travels.",
+        rule=(),
+        headers={"model_site": "Trained at", "site": "Applied at", **_AUROC}
+        | {"p_landmark": "P, conversion by state", "state_ari": "Agreement with local states"},
+    )
+
+
+def _describe_method(inputs: ProgressionSettings, settings: TrajectorySettings, vocabularies: str) -> str:
+    target = (
+        "the half-yearly hazards of AD and death, censoring patients at their last record"
+        if settings.censor
+        else "whether AD was ever coded"
+    )
+    return (
+        f"Pathways follow Xu et al. (2023). Records after the first MCI diagnosis were cut into 3-month windows, the "
+        f"first of which also held the {inputs.history_days} days before it. {vocabularies} Dementia codes and drugs "
+        f"were {'left out' if inputs.hide_announcements else 'kept'}. An LSTM of {settings.hidden_size} units learned, "
+        f"every 6 months, {target}. Patients were split into {settings.folds} folds, each scored by a network trained "
+        f"on the others. Held-out hidden states were aligned by Procrustes rotation and clustered by Ward's method"
+        f"{', refined by k-means' if settings.refine_states else ''}. States were compared from a 12-month landmark by "
+        f"log-rank tests within folds (Bonferroni), Cox regression and Aalen-Johansen curves."
+    )
