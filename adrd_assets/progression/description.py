@@ -68,6 +68,7 @@ def summarise_pathways(trajectories: pl.DataFrame, *, min_cell: int) -> pl.DataF
             n_died=(pl.col("outcome") == "died").sum(),
             n_censored=(pl.col("outcome") == "censored").sum(),
             converted_share=converted.mean(),
+            usual_outcome=pl.when(converted.mean() > 0.5).then(pl.lit("AD")).otherwise(pl.lit("no AD")),
             median_days_to_ad=pl.col("days").filter(converted).median(),
         )
         .join(cumulative_incidence(follow_up, by="pathway", times=[5]), on="pathway")

@@ -9,6 +9,7 @@ from adrd_assets.errors import Unavailable
 from adrd_assets.progress import track
 from adrd_assets.progression import evaluation
 from adrd_assets.progression.evaluation import LANDMARK_HALF_YEARS, Split
+from adrd_assets.progression.landmark import follow_from_landmark, measure_calibration_error
 from adrd_assets.progression.model import Model
 from adrd_assets.progression.network import encode
 from adrd_assets.progression.sequences import Sequences, build_sequences
@@ -83,14 +84,18 @@ def fit_trajectories(
     seed_ari, resample_ari = measure_stability(
         vectors[few], [view[: len(few)] for view in views], sequences.owner[few], centres, refine=refine, seed=seed
     )
-    metrics = _judge(sequences, splits, fold, risk, states, seed).with_columns(
-        k=len(centres), seed_ari=seed_ari, resample_ari=resample_ari
-    )
     by_month = cohort.select(PATIENT)[sequences.owner].with_columns(
         month=6 * sequences.half_years, state=states, risk=risk
     )
+    trajectories = trace_pathways(by_month).hstack(cohort.select("days", "outcome", fold=fold + 1))
+    metrics = _judge(sequences, splits, fold, risk, states, seed).with_columns(
+        calibration_error=measure_calibration_error(follow_from_landmark(trajectories, cohort)),
+        k=len(centres),
+        seed_ari=seed_ari,
+        resample_ari=resample_ari,
+    )
     return Fit(
-        trace_pathways(by_month).join(cohort.with_columns(fold=fold + 1), on=PATIENT, maintain_order="left"),
+        trajectories,
         by_month,
         metrics,
         trace_dendrogram(vectors[sample], states[sample]),

@@ -38,6 +38,13 @@ def trace_incidence(follow_up: pl.DataFrame) -> pl.DataFrame:
     return cumulative_incidence(follow_up, by="state", times=YEARS)
 
 
+def measure_calibration_error(follow_up: pl.DataFrame) -> float | None:
+    if follow_up.is_empty():
+        return None
+    bands = calibrate(follow_up, min_cell=1)
+    return float(np.average((bands["predicted"] - bands["observed"]).abs(), weights=bands["n"]))
+
+
 def calibrate(follow_up: pl.DataFrame, *, min_cell: int) -> pl.DataFrame:
     """Censored patients stay in: leaving them out would overstate the observed risk."""
     horizon = HORIZON_DAYS / YEAR_DAYS

@@ -30,7 +30,7 @@ def count_prefixes(days: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Sequences:
-    """Patients in the cohort's order. Prefix p, counted over all patients, ends with rows 2p and 2p + 1 of `windows`."""
+    """In the cohort's order. Prefix p, counted over all patients, ends with rows 2p and 2p + 1 of `windows`."""
 
     windows: sparse.csr_array
     features: list[str]

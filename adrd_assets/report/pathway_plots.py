@@ -69,11 +69,12 @@ def draw_flow(axes: "Axes", pathways: pl.DataFrame) -> None:
     named = pathways.filter(pl.col("pathway").str.starts_with("S")).drop_nulls("n")
     runs = [[int(state[1:]) for state in pathway.split("→")] for pathway in named["pathway"]]
     last = max((max(run) for run in runs), default=0)
-    endings = {last + 1: "AD", last + 2: "no AD", last + 3: "hidden"}
+    endings = {last + 1: "AD", last + 2: "no AD"}
     links = []
-    for run, n, converted in zip(runs, named["n"], named["n_converted"], strict=True):
+    for run, (n, converted, usual) in zip(runs, named.select("n", "n_converted", "usual_outcome").rows(), strict=True):
         links += [(stage, *move, n) for stage, move in enumerate(pairwise(run))]
-        counts = (0, 0, n) if converted is None else (converted, n - converted, 0)
+        converted = n * (usual == "AD") if converted is None else converted
+        counts = (converted, n - converted)
         links += [(len(run) - 1, run[-1], ending, count) for ending, count in zip(endings, counts, strict=True)]
     table = pl.DataFrame(links, dict.fromkeys(("stage", "source", "target", "n"), pl.Int64), orient="row")
     stages = [f"Step {i + 1}" for i in range(max(map(len, runs), default=0) + 1)]
@@ -82,5 +83,5 @@ def draw_flow(axes: "Axes", pathways: pl.DataFrame) -> None:
         node = int(label.get_text())
         label.set(text=endings.get(node, f"S{node}"), color="black", ha="left", x=label.get_position()[0] + 0.08)
         if node in endings:
-            bar.set_color({"AD": "black", "no AD": GREY, "hidden": "#dddddd"}[endings[node]])
+            bar.set_color("black" if endings[node] == "AD" else GREY)
     axes.set_xlim(-0.15, len(stages) - 0.5)

@@ -89,6 +89,7 @@ class TrajectoryMetrics(SiteTable):
     auprc: float = optional("Average precision on the same task")
     n_patients: int = column("Patients at risk at 12 months whose outcome at 36 is known")
     n_converters: int = column("Those of them who reached AD by then")
+    calibration_error: float = optional("The mean gap between predicted and observed risk, over tenths of risk")
     baseline_auroc: float = optional("Lasso logistic regression on the same task and folds")
     pooled_auroc: float = optional("The paper's figure: every subsequence, for AD at any time")
     elapsed_time_auroc: float = optional("The pooled figure that a subsequence's length reaches alone")
@@ -173,6 +174,7 @@ class TrajectoryPathways(SiteTable):
     n_died: int = column("Those who died first")
     n_censored: int = column("Those whose records ended first")
     converted_share: float = column("The crude share who reached AD")
+    usual_outcome: str = column("AD if more than half reached it, else 'no AD'")
     median_days_to_ad: float = optional("Among those who reached it")
     ad_by_5_years: float = optional("Aalen-Johansen, with death competing; null if it would give away a small count")
 

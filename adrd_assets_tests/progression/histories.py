@@ -91,7 +91,14 @@ def prepare(tables, code_maps=None, **settings):
     code_maps = CodeMaps.blank() if code_maps is None else code_maps
     options = {"definitions": load_definitions(VocabularySettings()), "settings": ProgressionSettings(**settings)}
     diagnoses, medications = tables["diagnoses"].lazy(), tables["medications"].lazy()
+    site = tables["patients"]["site"][0]
     selection = select_progression_cohort(
-        tables["patients"], diagnoses, Encounters.blank().lazy(), medications, code_maps, site="a", **options
+        tables["patients"], diagnoses, Encounters.blank().lazy(), medications, code_maps, site=site, **options
     )
     return selection, build_windows(selection.members, diagnoses, medications, code_maps, **options)
+
+
+def measure_separation(trajectories, truth):
+    """Among fast and slow converters, the share whose kind is the usual one on their pathway."""
+    known = trajectories.filter(outcome="AD").join(truth, on="patient_id")
+    return known.group_by("pathway", "kind").len().group_by("pathway").agg(pl.max("len"))["len"].sum() / known.height

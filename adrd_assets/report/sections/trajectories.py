@@ -54,7 +54,8 @@ def trajectories_section(
     if trajectory_metrics["has_signal"].any():
         _show_states(page, believed(trajectory_dendrogram), believed(trajectory_features))
         _show_landmark(page, believed(trajectory_landmark), believed(trajectory_incidence))
-        _show_pathways(page, believed(trajectory_pathways), believed(trajectory_transitions))
+        _show_pathways(page, believed(trajectory_pathways))
+        _show_transitions(page, believed(trajectory_transitions))
     _show_stability(page, trajectory_metrics, trajectory_transfer)
     page.method(_describe_method(inputs, settings, vocabularies))
 
@@ -73,13 +74,11 @@ def _conclude(row: dict[str, Any]) -> str:
 
 
 def _name_vocabularies(features: pl.DataFrame) -> str:
-    used = (
-        features.filter(pl.col("vocabulary") != "demographics")
-        .group_by("site")
-        .agg(pl.col("vocabulary").unique().sort())
-    )
-    by_site = "; ".join(f"{' and '.join(names)} at {site}" for site, names in used.sort("site").iter_rows())
-    return f"Besides age, sex and race, the network read {by_site or 'nothing'}."
+    names = pl.col("vocabulary").unique().sort().str.join(" and ")
+    used = features.filter(pl.col("vocabulary") != "demographics").group_by("site").agg(names).sort("site")
+    groups = used.group_by("vocabulary", maintain_order=True).agg(pl.col("site").str.join(", "))
+    read = "; ".join(f"{names} at {sites}" if groups.height > 1 else names for names, sites in groups.iter_rows())
+    return f"Besides age, sex and race, the network read {read or 'nothing'}."
 
 
 def _show_cohort(page: Page, summary: pl.DataFrame) -> None:
@@ -106,7 +105,8 @@ def _show_prediction(page: Page, metrics: pl.DataFrame, calibration: pl.DataFram
         "subsequence, which flatters a model, as the score of elapsed time alone shows.",
         rule=Counts("n_converters", of="n_patients", derived=("auprc",)),
         headers={"site": "Site", "n_patients": "Patients", "n_converters": "Reached AD", **_AUROC}
-        | {"baseline_auroc": "Logistic regression", "pooled_auroc": "Pooled", "elapsed_time_auroc": "Time alone"},
+        | {"baseline_auroc": "Logistic regression", "pooled_auroc": "Pooled", "elapsed_time_auroc": "Time alone"}
+        | {"calibration_error": "Calibration error"},
     )
     caption = "Predicted against observed risk. Points on the diagonal mean that the risks can be taken at face value."
     rule = Counts("n_converted", of="n", derived=("observed",), within=_BY_SITE)
@@ -127,11 +127,11 @@ def _show_states(page: Page, dendrogram: pl.DataFrame, features: pl.DataFrame) -
     page.table(
         "trajectory_state_marks",
         features.group_by("site", "state", maintain_order=True)
-        .agg(marks=marks.replace("", "nothing"))
+        .agg(marks=marks.replace("", "No feature"))
         .with_columns(_NAMED),
         caption="What was recorded clearly more often in each state over the past year. This describes the states, "
-        "which were built from the same records, and shows no cause. A state with no marks is defined by what it lacks, "
-        "or by the time that has passed. The tests are in tables/trajectory_features.csv.",
+        "which were built from the same records, and shows no cause. A state with no marks is defined by what it "
+        "lacks, or by the time that has passed. The tests are in tables/trajectory_features.csv.",
         rule=(),
         headers={"site": "Site", "state": "State", "marks": "Marked by"},
     )
@@ -147,7 +147,8 @@ def _show_landmark(page: Page, landmark: pl.DataFrame, incidence: pl.DataFrame) 
         "for age and sex, against the commonest state in which anyone converted.",
         rule=[
             Counts("n", derived=("n_converted", *ratios), within=_BY_SITE),
-            Counts("n_converted", of="n", derived=ratios, within=_BY_SITE),
+            Counts("n_converted", derived=ratios),
+            Counts("n_converted", of="n", within=_BY_SITE),
         ],
         headers={"site": "Site", "state": "State", "n": "Patients", "n_converted": "Reached AD"}
         | {"hazard_ratio": "Hazard ratio", "ci_low": "95% from", "ci_high": "to"},
@@ -165,31 +166,44 @@ def _show_landmark(page: Page, landmark: pl.DataFrame, incidence: pl.DataFrame) 
     plots.show_by_site(page, "trajectory_incidence", shown, plots.draw_incidence, caption)
 
 
-def _show_pathways(page: Page, pathways: pl.DataFrame, transitions: pl.DataFrame) -> None:
+def _show_pathways(page: Page, pathways: pl.DataFrame) -> None:
     page.heading("The pathways")
-    derived = ("converted_share", "median_days_to_ad", "ad_by_5_years")
+    derived = ("converted_share", "ad_by_5_years")
     shown = page.table(
         "trajectory_pathways",
         pathways,
         caption="How the commonest pathways ended. Read this as description only: a long pathway needs a long time "
         "without AD, so pathways would differ even if the records meant nothing.",
         rule=[
-            Counts("n", derived=("n_converted", "n_died", "n_censored", *derived), within=_BY_SITE),
+            Counts("n", derived=("n_converted", "n_died", "n_censored", "usual_outcome", *derived), within=_BY_SITE),
             Counts("n_converted", of="n", derived=(*derived, "n_censored"), within=_BY_SITE),
+            Counts("n_converted", derived=("median_days_to_ad",)),
             Counts("n_died", of="n", derived=("n_censored",), within=_BY_SITE),
             Counts("n_censored", of="n", derived=("n_died",), within=_BY_SITE),
         ],
         headers={"site": "Site", "pathway": "Pathway", "n": "Patients", "n_converted": "Reached AD", "n_died": "Died"}
-        | {"median_days_to_ad": "Median days to AD", "ad_by_5_years": "Risk by 5 years"},
+        | {"usual_outcome": "Most had", "median_days_to_ad": "Median days to AD", "ad_by_5_years": "Risk by 5 years"},
     )
-    caption = "The common pathways, from the first state to their end. A band's width is its number of patients."
+    caption = (
+        "The common pathways, from the first state to their end. A band's width is its number of patients. Where the "
+        "table hides a count, the whole band goes to the outcome that most had."
+    )
     plots.show_by_site(page, "trajectory_flow", shown, plots.draw_flow, caption, height=3.6)
+
+
+def _show_transitions(page: Page, transitions: pl.DataFrame) -> None:
+    rule = Counts("n", derived=("share",), within=(("site", "state"),))
+    shown = page.table("trajectory_transitions", transitions, caption="Moves between states.", rule=rule, show=False)
+    ends = [f"S{state}" for state in transitions["state"].unique().sort()] + ["AD", "died", "censored"]
+    percent = pl.format("{}%", (100 * pl.col("share")).round().cast(pl.Int64)).fill_null("†")
+    cells = [percent.filter(pl.col("to") == end).first().fill_null("0%").alias(end) for end in ends]
     page.table(
-        "trajectory_transitions",
-        transitions.with_columns(_NAMED),
-        caption="Where patients were 6 months after being in each state.",
-        rule=Counts("n", derived=("share",), within=(("site", "state"),)),
-        headers={"site": "Site", "state": "From", "to": "To", "n": "Patients", "share": "Share of moves"},
+        "trajectory_transition_matrix",
+        shown.group_by("site", "state", maintain_order=True).agg(cells).with_columns(_NAMED),
+        caption="Where patients were 6 months after being in each state. † hides a move that few patients made, or "
+        "one that would give it away.",
+        rule=(),
+        headers={"site": "Site", "state": "From"} | {end: end for end in ends},
     )
 
 
