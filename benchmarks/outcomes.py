@@ -74,7 +74,7 @@ def main(seeds: int = 300) -> None:
         print(f"| no effect: {name} P under 0.05 | {(null[column] < 0.05).mean():.1%} | 5% |")
         uniformity = stats.kstest(null[column], "uniform").pvalue
         print(f"| no effect: {name} P is uniform (Kolmogorov-Smirnov P) | {uniformity:.2f} | over 0.05 |")
-    print(f"| proportional hazards rejected at 0.05 | {(null['p_proportional'] < 0.05).mean():.1%} | 5% at most |")
+    print(f"| proportional hazards rejected at 0.05 | {(null['p_proportional'] < 0.05).mean():.1%} | 5% |")
     uneven = compare_mortality(*simulate(0, ratio=1, n=40_000, visits=1)).effects.filter(cluster=2)["estimate"].item()
     print(f"| no effect, one visit a year against four: hazard ratio in one cohort of 40,000 | {uneven:.2f} | 1 |")
 
