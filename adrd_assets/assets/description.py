@@ -15,7 +15,6 @@ from adrd_assets.schemas.description import (
     PatientMaps,
     TraitTests,
 )
-from adrd_assets.schemas.notes import Topics
 from adrd_assets.settings.description import DescriptionSettings
 from adrd_assets.settings.operations import PrivacySettings
 from adrd_assets.settings.vocabulary import VocabularySettings
@@ -81,10 +80,12 @@ def concordance(clusters: pl.DataFrame) -> pl.DataFrame:
 
 
 @step(ClusterNames, group="description")
-def cluster_names(clusters: pl.DataFrame, enrichment: pl.DataFrame, privacy: PrivacySettings) -> pl.DataFrame:
+def cluster_names(
+    clusters: pl.DataFrame, enrichment: pl.DataFrame, topics: pl.DataFrame, privacy: PrivacySettings
+) -> pl.DataFrame:
     from adrd_assets.description.names import name_clusters
 
-    return name_clusters(clusters, enrichment, Topics.blank(), min_patients=privacy.min_cell)
+    return name_clusters(clusters, enrichment, topics, min_patients=privacy.min_cell)
 
 
 @step(PatientMaps, group="description")
