@@ -94,6 +94,9 @@ def _find_cached(name: str, folder: Path) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
     from huggingface_hub.utils import validate_repo_id
 
+    # A mistyped "models/bert" must not fetch a stranger's model of that name.
+    if "/" in name and folder.parent.is_dir():
+        raise ResourceError(f"There is no model folder at {folder}.")
     try:
         validate_repo_id(name)
     except ValueError:

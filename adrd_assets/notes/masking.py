@@ -71,5 +71,6 @@ def _is_name(word: str, *, follows_name: bool) -> bool:
     lower = word.lower()
     if lower in NEVER_A_NAME or (word.isupper() and len(word) < 4):
         return False
-    is_known = is_word(lower) or is_term(lower)
+    # TIA is an abbreviation, and Tia a name.
+    is_known = is_word(lower) or (is_term(lower) and len(word) > 3)
     return (is_listed_name(lower) or not is_known) if follows_name else (is_listed_name(lower) and not is_known)

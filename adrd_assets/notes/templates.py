@@ -15,6 +15,7 @@ from adrd_assets.notes.phrases import PHRASE_WORDS, Corpus, mark_words
 
 MIN_PROVIDER_NOTES = 3
 MIN_HOLDERS = 5
+MIN_CONTRAST_NOTES = 20
 # A block is this many words, in two sentences or more, that are found in nearly the same notes.
 BLOCK_WORDS, BLOCK_JACCARD, BLOCK_MIN_SHARE, BLOCK_SAMPLE = 25, 0.8, 0.01, 2000
 # Where the typical note has fewer words of its own, notes come from pick-lists, and repeated text is their content.
@@ -37,15 +38,23 @@ def find_templates(corpus: Corpus, providers: Sequence[str | None]) -> pl.DataFr
     is_block = pl.col("phrase").is_in(_find_blocks(common, len(providers)).implode())
 
     attributed = pl.col("attributed")
-    is_habit = (pl.col("by_always") >= 0.6 * attributed) & (attributed > 0)
-    has_contrast = authors.height - pl.col("users_notes") >= 20
-    is_own_wording = (pl.col("by_mostly") >= 0.97 * attributed) & (attributed >= MIN_HOLDERS) & has_contrast
+
+    def mostly_from(users: str, share: float) -> pl.Expr:
+        return (pl.col(users) >= share * attributed) & (attributed > 0)
+
+    has_contrast = authors.height - pl.col("users_notes") >= MIN_CONTRAST_NOTES
+    is_certain = mostly_from("by_always", 0.95) | (
+        mostly_from("by_mostly", 0.97) & (attributed >= MIN_HOLDERS) & has_contrast
+    )
+    is_usual, has_no_strays = mostly_from("by_always", 0.6), mostly_from("by_sometimes", 0.97)
+    is_confined = has_no_strays & (attributed >= 2 * MIN_HOLDERS) & (pl.col("users_notes") <= authors.height / 2)
+    # Free text loses little by a wrong guess, so one sign is enough there. Pick-list notes need two.
     if _has_free_text(corpus, held):
-        is_confined = (pl.col("by_sometimes") >= 0.97 * attributed) & (pl.col("users_notes") <= authors.height / 2)
-        is_own_wording |= is_confined & (attributed >= 2 * MIN_HOLDERS)
+        is_template = is_certain | is_usual | is_confined | is_block
     else:
-        is_block &= attributed < pl.col("n_patients") / 2
-    return usage.filter(is_habit | is_own_wording | is_block).select("phrase", "n_patients").sort("phrase")
+        is_unsigned = attributed < pl.col("n_patients") / 2
+        is_template = is_certain | (is_block & (is_confined | (is_usual & has_no_strays) | is_unsigned))
+    return usage.filter(is_template).select("phrase", "n_patients").sort("phrase")
 
 
 def remove_templates(corpus: Corpus, templates: pl.Series, n_notes: int) -> list[str]:

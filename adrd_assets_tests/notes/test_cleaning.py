@@ -74,10 +74,11 @@ def test_any_text_can_be_cleaned(notes):
     assert ((clean.template_shares >= 0) & (clean.template_shares <= 1)).all()
 
 
-def test_a_providers_favourite_kind_of_patient_is_not_taken_for_template():
+@pytest.mark.parametrize("usual", [30, 37])
+def test_a_providers_favourite_kind_of_patient_is_not_taken_for_template(usual):
     rng = random.Random(0)
     templates = {"a": "MOVEMENT UNIT\nConsent is on file with the registrar.\n{}", "b": "HX: {} Copy sent to billing."}
-    kinds = ["tremor"] * 34 + ["aphasia"] * 6 + ["aphasia"] * 34 + ["tremor"] * 6 + ["tremor", "aphasia"]
+    kinds = ["tremor"] * usual + ["aphasia"] * 40 + ["tremor"] * (40 - usual) + ["tremor", "aphasia"]
     providers = ["a"] * 40 + ["b"] * 40 + ["locum", None]
     bodies = [rng.sample(FINDINGS[kind], 2) for kind in kinds]
     texts = [
@@ -88,7 +89,9 @@ def test_a_providers_favourite_kind_of_patient_is_not_taken_for_template():
 
 
 def test_templates_found_earlier_serve_a_single_new_note():
-    texts = [f"Insurance was verified at the front desk. Complains of {ill} pain." for ill in "hip ear jaw toe".split()]
+    texts = [
+        f"Insurance was verified at the front desk. Complains of {ill} pain." for ill in ("hip", "ear", "jaw", "toe")
+    ]
     known = clean_notes(texts[:3], ["a"] * 3).templates["phrase"]
     assert clean_notes(texts[3:], [None], known=known).texts == ["Complains of toe pain"]
 

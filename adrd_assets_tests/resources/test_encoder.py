@@ -42,7 +42,7 @@ def copy(tiny, tmp_path):
 
 @pytest.fixture
 def bfloat16_products(monkeypatch):
-    """What bfloat16 hardware computes: exact products, float32 sums, one rounding. torch's own fallback takes minutes."""
+    """What bfloat16 hardware computes: exact products, float32 sums, one rounding. torch's fallback takes minutes."""
     linear = torch.nn.functional.linear
 
     def multiply(rows, weight, bias):
