@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from adrd_assets.cli import audit, check, demo, export, init, run, simulate, ui, withdraw
+from adrd_assets.cli import assign, audit, check, demo, export, freeze, init, run, simulate, ui, withdraw
 
 app = typer.Typer(
     help="Dementia subtypes from health records. Start with: adrd demo",
@@ -23,6 +23,8 @@ app.command()(export.export)
 app.command()(ui.ui)
 app.command()(audit.audit)
 app.command()(withdraw.withdraw)
+app.command()(freeze.freeze)
+app.command()(assign.assign)
 app.command()(simulate.simulate)
 
 

@@ -15,8 +15,9 @@ Design = np.ndarray | sparse.csr_array
 """(patients, terms): sparse for codes and categories, dense for vectors."""
 
 ODD_SHARE = 0.01
-"""A patient fits no cluster if less typical than all but this share of the cohort, or as hard to place."""
-SURE_ENOUGH = 0.7
+"""A patient fits no cluster if less typical than all but this share of the cohort."""
+MIN_CONFIDENCE = 0.5
+"""Or if no cluster is more likely than all the others together."""
 MAX_TAUGHT = 50_000
 
 
@@ -35,14 +36,14 @@ class Placer:
     bias: np.ndarray
     profiles: np.ndarray
     """(terms, any) what typical patients look like: log frequencies of terms, or clusters' mean directions."""
-    limits: np.ndarray
-    """The least typicality and the least confidence that still count as a fit."""
+    least_typical: np.ndarray
+    """(1,) the least typicality that still counts as a fit."""
 
     def place(self, design: Design) -> Placement:
         chances = special.softmax(design @ self.weights + self.bias, axis=1)
         confidence = chances.max(axis=1)
-        is_odd = (self.measure_typicality(design) < self.limits[0]) | (abs(design).sum(axis=1) == 0)
-        return Placement(self.clusters[chances.argmax(axis=1)], confidence, is_odd | (confidence < self.limits[1]))
+        is_odd = (self.measure_typicality(design) < self.least_typical) | (abs(design).sum(axis=1) == 0)
+        return Placement(self.clusters[chances.argmax(axis=1)], confidence, is_odd | (confidence < MIN_CONFIDENCE))
 
     def measure_typicality(self, design: Design) -> np.ndarray:
         if not design.shape[0]:
@@ -70,11 +71,11 @@ def fit_placer(design: Design, clusters: np.ndarray, *, vectors: np.ndarray | No
     else:
         by_axis, bias = _discriminate(design @ vectors, labels)
         weights = vectors @ by_axis
-    placer = Placer(numbers, weights, bias, profiles, np.array([-np.inf, 0]))
+    placer = Placer(numbers, weights, bias, profiles, np.zeros(1))
     is_known = abs(design).sum(axis=1) > 0
     typicality = np.quantile(placer.measure_typicality(design)[is_known], ODD_SHARE) if is_known.any() else 0
-    confidence = min(np.quantile(placer.place(design).confidence, ODD_SHARE), SURE_ENOUGH)
-    return replace(placer, limits=np.floor(100 * np.array([typicality, confidence]) - 0.5) / 100)
+    # Rounded down, so that the limit is no one patient's value.
+    return replace(placer, least_typical=np.floor([100 * typicality - 0.5]) / 100)
 
 
 def _regress(design: sparse.csr_array, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
