@@ -25,7 +25,7 @@ def clusters(
     seed: int,
     run: Run,
 ) -> tuple[pl.DataFrame, ...]:
-    from adrd_assets.subtypes.clusters import cluster_sample, count_needed
+    from adrd_assets.subtypes.clusters import FITTED_FEATURES, cluster_sample, count_needed
     from adrd_assets.subtypes.samples import sample_codes, sample_features, sample_notes
     from adrd_assets.subtypes.shortfall import explain_shortfall
     from adrd_assets.subtypes.ward import EXACT_ROWS, SUMMARY_ROWS
@@ -55,6 +55,11 @@ def clusters(
             run.remark(
                 f"With over {EXACT_ROWS:,} patients, Ward's tree of the {VIEW_NAMES[view]} was built on up to "
                 f"{SUMMARY_ROWS:,} small groups of like patients rather than on single ones."
+            )
+        if view == "features" and len(sample.fitted) > FITTED_FEATURES:
+            run.remark(
+                f"The clinical features were clustered on {FITTED_FEATURES:,} random patients of the training set, "
+                "and the others were placed in those clusters."
             )
     if not found:
         raise InputError(explain_shortfall(cohort_flow, needed=needed))

@@ -9,9 +9,11 @@ from adrd_assets.settings.clustering import ClusteringSettings
 from adrd_assets.subtypes.clusterers import list_clusterers
 from adrd_assets.subtypes.placement.designs import choose_feature_terms, design_features
 from adrd_assets.subtypes.placement.placer import fit_placer
-from adrd_assets.subtypes.views.base import Sample
+from adrd_assets.subtypes.views.base import Sample, sample_rows
 
 MIN_PATIENTS = 20
+FITTED_FEATURES = 20_000
+"""A larger training set's features are clustered on a sample of this size, and the rest are placed."""
 
 
 def count_needed(settings: ClusteringSettings, min_cell: int) -> int:
@@ -29,17 +31,19 @@ def cluster_sample(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Every method's clusters and criteria. A method that cannot split the patients is left out.
 
-    With `feature_matrix`, the test set is placed in the training set's clusters.
+    With `feature_matrix`, the other patients with Alzheimer's disease are placed in the clusters too.
     """
     clusters, criteria = [Clusters.blank()], [ClusterCriteria.blank()]
-    patients = sample.patients[sample.fitted].select(PATIENT)
+    fitted = sample.fitted if feature_matrix is None else sample_rows(sample.fitted, FITTED_FEATURES, seed)
+    patients = sample.patients[fitted].select(PATIENT)
     if feature_matrix is not None:
-        test = sample.patients.filter(role="test").select(PATIENT)
+        others = sample.patients.filter(pl.col("role") != "unspecified")
+        test = others.join(patients, on=PATIENT, how="anti", maintain_order="left").select(PATIENT)
         terms = choose_feature_terms(feature_matrix, 1)
         known, unknown = (design_features(feature_matrix, each, terms) for each in (patients, test))
         patients = pl.concat([patients, test])
     for clusterer in list_clusterers(sample.view, settings, min_cell):
-        found = clusterer.cluster(sample.points.take(sample.fitted), seed=seed)
+        found = clusterer.cluster(sample.points.take(fitted), seed=seed)
         labels = found.labels
         if not labels.any():
             continue

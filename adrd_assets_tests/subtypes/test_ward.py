@@ -86,3 +86,10 @@ def test_outliers_do_not_become_a_cluster():
     found = ward(Points(rows, np.ones(len(rows))), ks=range(2, 7), seed=0, min_size=11)
     assert np.bincount(found.labels).min() >= 11
     assert adjusted_rand_score(found.labels, truth) > 0.9
+
+
+@pytest.mark.parametrize("spread", [1, 1e-4])
+def test_the_shortcuts_for_large_tables_leave_the_tree_exact(spread):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(4, 120)).repeat(200, axis=0) + spread * rng.normal(size=(800, 120))
+    np.testing.assert_allclose(ward_linkage(rows), linkage(rows, "ward"), rtol=1e-8)

@@ -9,6 +9,7 @@ from sklearn.covariance import ledoit_wolf
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
+from adrd_assets.subtypes.views.base import sample_rows
 from adrd_assets.subtypes.ward import average_rows
 
 Design = np.ndarray | sparse.csr_array
@@ -57,9 +58,8 @@ def fit_placer(design: Design, clusters: np.ndarray, *, vectors: np.ndarray | No
     A sparse design's last term is "anything else", which sways no choice and counts as very rare. Where the patients
     were clustered on `design @ vectors`, or nearly so, give the (terms, axes) `vectors`.
     """
-    if len(clusters) > MAX_TAUGHT:
-        rows = np.sort(np.random.default_rng(seed).choice(len(clusters), MAX_TAUGHT, replace=False))
-        design, clusters = design[rows], clusters[rows]
+    rows = sample_rows(np.arange(len(clusters)), MAX_TAUGHT, seed)
+    design, clusters = design[rows], clusters[rows]
     numbers, labels = np.unique(clusters, return_inverse=True)
     if not sparse.issparse(design):
         profiles = normalize(average_rows(design, labels)).T

@@ -25,13 +25,13 @@ from adrd_assets.subtypes.silhouette import silhouette
 from adrd_assets.subtypes.validation.confounding import audit_confounding
 from adrd_assets.subtypes.validation.gaps import measure_gap
 from adrd_assets.subtypes.validation.no_structure import compare_with_nulls
-from adrd_assets.subtypes.validation.resampling import measure_replication, measure_stability, sample_rows
+from adrd_assets.subtypes.validation.resampling import measure_replication, measure_stability
 from adrd_assets.subtypes.validation.verdict import Evidence, reach_verdict
-from adrd_assets.subtypes.views.base import Sample, Source
+from adrd_assets.subtypes.views.base import Sample, Source, sample_rows
 
 UNSPECIFIED = "unspecified dementia"
-JUDGED_PER_CLUSTER = 40
-"""Replication counts towards the verdict where this many patients per cluster were held out."""
+JUDGED_PATIENTS, JUDGED_PER_CLUSTER = 200, 40
+"""Replication counts towards the verdict where this many were held out, in all and of the smallest cluster."""
 SCHEMAS = (ClusterValidation, ClusterStability, ClusterReplication, ClusterConfounding)
 
 
@@ -74,9 +74,8 @@ def judge_view(
             points.take(resampled), labels[resampled], clusterer, k=k, bootstraps=settings.bootstraps, seed=seed
         )
         replications = _replicate(trial, clusterer, k=k, size=settings.resampled_patients, seed=seed)
-        counted = (
-            r for r in replications if r["test_set"] != UNSPECIFIED and r["n_patients"] >= JUDGED_PER_CLUSTER * k
-        )
+        enough = max(JUDGED_PATIENTS, JUDGED_PER_CLUSTER * len(labels) / np.bincount(labels).min())
+        counted = (each for each in replications if each["test_set"] != UNSPECIFIED and each["n_patients"] >= enough)
         test = tests[clusterer.method]
         evidence = Evidence(
             sample.view,

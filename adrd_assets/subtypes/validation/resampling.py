@@ -11,10 +11,6 @@ from adrd_assets.subtypes.clusterers import Clusterer
 from adrd_assets.subtypes.methods.base import Points
 
 
-def sample_rows(rows: np.ndarray, size: int, seed: int) -> np.ndarray:
-    return rows if len(rows) <= size else np.sort(np.random.default_rng(seed).choice(rows, size, replace=False))
-
-
 def cross_count(a: np.ndarray, b: np.ndarray, *, rows: int = 0) -> np.ndarray:
     """How many patients have each pair of labels."""
     height, width = max(a.max() + 1, rows), b.max() + 1

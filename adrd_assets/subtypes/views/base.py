@@ -30,3 +30,7 @@ class Source(Protocol):
 
     def draw_nulls(self, rows: np.ndarray, rng: np.random.Generator) -> Iterator[Points]:
         """Endless cohorts like these patients but without subtypes, each reduced afresh."""
+
+
+def sample_rows(rows: np.ndarray, size: int, seed: int) -> np.ndarray:
+    return rows if len(rows) <= size else np.sort(np.random.default_rng(seed).choice(rows, size, replace=False))
