@@ -1,6 +1,7 @@
 """From a batch of text to typed rows, each with the reason why it cannot be used, if there is one."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import reduce
 
 import polars as pl
@@ -13,6 +14,8 @@ from adrd_assets.settings.extracts import COLUMNS
 DATES = ("date", "birth_date", "death_date", "end_date")
 NUMBERS = ("birth_year", "age_of_onset", "value", "line")
 REQUIRED = ("patient_id", "date", "note_id", "scan_id", "test")
+DISPENSABLE = ("age_of_onset", "end_date")
+"""A row is worth keeping without these. It is not without a date of death, which would bring a patient to life."""
 CONTENT = {
     "diagnoses": ("code", "name"),
     "medications": ("code", "name"),
@@ -30,13 +33,19 @@ Fault = tuple[pl.Series, str, str | None]
 
 
 def clean_batch(
-    table: str, batch: pl.DataFrame, read_dates: Callable[[str, pl.Series], pl.Series], *, decimal: str | None
+    table: str,
+    batch: pl.DataFrame,
+    read_dates: Callable[[str, pl.Series], pl.Series],
+    *,
+    decimal: str | None,
+    is_mapped: bool,
 ) -> pl.DataFrame:
     """The table's columns typed, with ROW, and `reason` and `column` for each row's first fault."""
     faults: list[Fault] = []
     typed = {}
     for name in COLUMNS[table]:
         text = batch[name].cast(pl.String)
+        text = text if name == "text" else values.plain_letters(text)
         if name in DATES:
             typed[name], text = _read_dates(name, text, read_dates, faults)
         elif name in NUMBERS:
@@ -53,16 +62,43 @@ def clean_batch(
         faults.append((is_odd, reasons.OUT_OF_RANGE, "value"))
     if table in CONTENT:
         is_empty = reduce(pl.Series.__and__, (rows[name].is_null() for name in CONTENT[table]))
-        is_unreadable = reduce(pl.Series.__or__, (f[0] for f in faults if f[2] in CONTENT[table]), is_empty & False)
-        faults.insert(0, (is_empty & ~is_unreadable.fill_null(False), reasons.NO_CONTENT, CONTENT[table][0]))
-    if table != "deaths":
-        faults.insert(0, (batch[N_FILLED] == 1, reasons.STRAY, None))
-    found = [fault for fault in faults if fault[0].any()]
-    reason = pl.coalesce(pl.lit(batch[BROKEN]), *(pl.when(is_bad).then(pl.lit(why)) for is_bad, why, _ in found))
-    column = pl.when(batch[BROKEN].is_not_null()).then(pl.lit(None, pl.String))
+        is_unreadable = reduce(
+            pl.Series.__or__,
+            (is_bad.fill_null(False) for is_bad, why, _ in faults if why != reasons.NO_VALUE),
+            is_empty & False,
+        )
+        # An empty row needs no date. But in notes it may be the rest of a note whose line breaks were not quoted.
+        at = len(faults) if table == "notes" else 0
+        faults.insert(at, (is_empty & ~is_unreadable.fill_null(False), reasons.NO_CONTENT, CONTENT[table][0]))
+    if is_mapped and table != "notes":
+        # A wide export has rows for other forms, in which none of this table's cells is filled.
+        faults.insert(0, (batch[N_FILLED] == 1, reasons.NO_CONTENT, None))
+    elif table != "deaths":
+        faults.insert(0, ((batch[N_FILLED] == 1) | rows["patient_id"].is_in(values.TOTALS), reasons.STRAY, None))
+    return _mark(rows.with_columns(batch[ROW]), batch[BROKEN], [fault for fault in faults if fault[0].any()])
+
+
+def _mark(rows: pl.DataFrame, broken: pl.Series, faults: list[Fault]) -> pl.DataFrame:
+    slight = [(is_bad, reasons.VALUE_ONLY, name) for is_bad, _, name in faults if name and name in DISPENSABLE]
+    for is_bad, _, name in slight:
+        rows = rows.with_columns(pl.when(~is_bad.fill_null(False)).then(name).alias(name))
+    found = [*(fault for fault in faults if fault[2] not in DISPENSABLE), *slight]
+    reason = pl.coalesce(pl.lit(broken), *(pl.when(is_bad).then(pl.lit(why)) for is_bad, why, _ in found))
+    column = pl.when(broken.is_not_null()).then(pl.lit(None, pl.String))
     for is_bad, _, at in found:
         column = column.when(is_bad).then(pl.lit(at, pl.String))  # type: ignore[assignment]
-    return rows.with_columns(batch[ROW], reason=reason, column=column)
+    return rows.with_columns(reason=reason, column=column)
+
+
+def split_code_lists(batch: pl.DataFrame) -> pl.DataFrame:
+    """A row for each code of a cell such as `G30.9, F02.80`; but 331,82 and 26,929,004 are one code each."""
+    code = pl.col("code").cast(pl.String)
+    if not batch.select(code.str.contains("[,;|]").any()).item():
+        return batch
+    is_list = code.str.contains(r"^(?:[A-Z\d]\d[\w.]+\s*[,;|]\s*)+[A-Z\d]\d[\w.]+$")
+    is_number = code.str.contains(r"^\d{1,3}(?:,\d{3})+$|^\d{3},\d{6,}$")
+    codes = pl.when(is_list & ~is_number).then(code.str.extract_all(r"[\w.]+")).otherwise(pl.concat_list(code))
+    return batch.with_columns(code=codes).explode("code")
 
 
 def _without(text: pl.Series, is_blank: Callable[[pl.Series], pl.Series]) -> pl.Series:
@@ -85,7 +121,7 @@ def _read_dates(
     days = read_dates(name, text)
     faults.append((text.is_not_null() & days.is_null(), reasons.BAD_DATE, name))
     if name != "birth_date":
-        is_placeholder = (days <= pl.Series([pl.select(pl.date(1900, 1, 1)).item()])).fill_null(False)
+        is_placeholder = (days <= date(1900, 1, 1)).fill_null(False)
         if name == "date":
             faults.append((is_placeholder, reasons.OUT_OF_RANGE, name))
         days = days.set(is_placeholder, None)
@@ -111,7 +147,7 @@ def _read_words(name: str, text: pl.Series, faults: list[Fault]) -> pl.Series:
     if text.null_count() == len(text):
         return text
     if name == "text":
-        return text.str.replace_all("\r\n?", "\n")
+        return text.str.replace_all("\r\n?", "\n").str.replace_all("\xa0", " ", literal=True)
     if name.endswith("_id") or name == "code":
         if text.str.contains(r"""^[="']""").any():
             text = text.to_frame("text").select(values.unwrap(pl.col("text"))).to_series()

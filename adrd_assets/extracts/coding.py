@@ -59,4 +59,5 @@ def code_medications(rows: pl.DataFrame) -> pl.DataFrame:
         .then(pl.lit("NDC"))
     )
     system = pl.when(pl.col("system").is_null()).then(shaped).otherwise(pl.lit(stated))
-    return rows.with_columns(system=pl.when(pl.col("code").is_not_null()).then(system))
+    code = pl.col("code").str.replace(r"^(\d+)\.0$", "${1}")
+    return rows.with_columns(code, system=pl.when(code.is_not_null()).then(system))

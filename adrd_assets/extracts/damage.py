@@ -43,7 +43,7 @@ def find_damage(codes: Collection[str]) -> dict[str, tuple[str, str]]:
                 mended |= {code: (f"{whole.zfill(3)}.{full}", TRAILING)} if full != decimals else {}
     elif not any(plain.startswith("0") for plain in numbers.values()):
         odd = {code: plain for code, plain in numbers.items() if len(plain) < 5 and plain not in _icd9_codes()}
-        padded = {code: full for code, plain in odd.items() if (full := _with_leading_zeros(plain))}
+        padded = {code: longer for code, plain in odd.items() if (longer := _with_leading_zeros(plain))}
         if len(padded) >= EXPLAINED_SHARE * len(odd):
             mended |= {code: (full, LEADING) for code, full in padded.items()}
     return mended
@@ -61,4 +61,6 @@ def _plain(code: str) -> str:
 
 
 def _with_leading_zeros(code: str) -> str | None:
-    return next((full for full in ("0" + code, "00" + code) if full in _icd9_codes()), None)
+    """845 may have been 084.5 or 008.45, and so stays as it is."""
+    options = [full for full in ("0" + code, "00" + code) if full in _icd9_codes()]
+    return None if not options else options[0] if len(options) == 1 else code

@@ -43,6 +43,11 @@ class DateReader:
     def read(self, cells: Cells, *, is_birth: bool = False, pattern: str | None = None) -> pl.Series:
         label, column, batch = cells
         text = batch["text"] if pattern and pattern not in EPOCHS else without_time(batch["text"])
+        if pattern is None:
+            days = text.str.to_date("%Y-%m-%d", strict=False, cache=False)
+            is_iso = days.is_between(date(1800, 1, 1), date(2299, 12, 31)).fill_null(False)
+            if is_iso.sum() == text.count():
+                return days
         seen = self.seen.setdefault((is_birth, pattern), {})
         spellings = text.drop_nulls().unique(maintain_order=True)
         for spelling in spellings:

@@ -67,8 +67,9 @@ class Feed:
     def source_columns(self) -> list[str]:
         used = [*self.expressions.values(), *([] if self.where is None else [self.where])]
         names = {name for expression in used for name in expression.meta.root_names()}
-        names |= {lookup.by or lookup.key for lookup in self.lookups}
-        return sorted(names - {name for lookup in self.lookups for name in lookup.columns} - {ROW})
+        for lookup in reversed(self.lookups):
+            names = (names - set(lookup.columns)) | {lookup.by or lookup.key}
+        return sorted(names)
 
     def wide_columns(self, sheet: Sheet) -> list[str]:
         return [name for name in sheet.header if any(fnmatchcase(name.strip().lower(), w.lower()) for w in self.wide)]
@@ -99,10 +100,9 @@ def read_feed(feed: Feed, sheet: Sheet, look_up: Callable[[Lookup], pl.DataFrame
             .filter(~pl.all_horizontal(is_header).fill_null(False))
         )
         for lookup in feed.lookups:
-            key = tidy(pl.col(lookup.by or lookup.key)).str.strip_suffix(".0")
-            rows = rows.with_columns(_key=key)
-            met = look_up(lookup).filter(pl.col("_key").is_in(batch.select(key.unique()).to_series().implode()))
-            rows = rows.join(met.lazy(), "_key", "left", maintain_order="left")
+            keyed = rows.with_columns(_key=pl.col(lookup.by or lookup.key).str.strip_suffix(".0")).collect()
+            met = look_up(lookup).filter(pl.col("_key").is_in(keyed["_key"].unique().implode()))
+            rows = keyed.join(met, "_key", "left", maintain_order="left").lazy()
         if feed.where is not None:
             rows = rows.filter(feed.where | pl.col(BROKEN).is_not_null())
         columns = feed.expressions | {BROKEN: first(BROKEN, feed.expressions.get(BROKEN, BROKEN))}

@@ -2,7 +2,6 @@
 
 import filecmp
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +14,7 @@ from adrd_assets.extracts.places import Place
 from adrd_assets.extracts.sources.base import Sheet, squash
 from adrd_assets.extracts.sources.delimited import DelimitedSheet
 from adrd_assets.extracts.sources.files import open_sheets, split_name
+from adrd_assets.extracts.sources.ndjson import ResourceSheet
 from adrd_assets.settings.extracts import SiteReading
 
 NO_TABLE = "not a table"
@@ -156,7 +156,9 @@ def _recognise(sheet: Sheet, mapped: list[Feed], inventory: Inventory) -> list[S
 
 def _is_meant_as(feed: Feed, sheet: Sheet, inventory: Inventory) -> bool:
     """Whether a sheet that lacks columns is a faulty table, and not something else under a table's name."""
-    siblings = [other for other in inventory.sheets if sheet.path and other.path == sheet.path]
+    if isinstance(sheet, ResourceSheet):
+        return False
+    siblings = [other for other in inventory.sheets if other.path == sheet.path] if sheet.N_OWN_NAMES > 1 else []
     is_titled = bool(re.fullmatch(squash(feed.table) + places.PART, squash(sheet.names[0])))
     if len(siblings) > 1 and not is_titled:
         return feed.format == "native" and all(map(feed.missing, siblings))
@@ -205,17 +207,17 @@ def _add_loosely_named(inventory: Inventory) -> None:
 
 def _drop_copies(inventory: Inventory) -> None:
     """Parts of one extract add up, so a second copy of a file would double its rows."""
-    kept: dict[tuple[Place, Feed | str], dict[Path, str]] = defaultdict(dict)
+    by_name: dict[object, Sheet] = {}
+    by_size: dict[object, Sheet] = {}
     for source in sorted(inventory.sources, key=lambda source: len(source.sheet.label)):
-        path, label, parts = source.sheet.path, source.sheet.label, kept[source.extract, source.feed or source.table]
-        if path is None or path in parts:
+        sheet, path, role = source.sheet, source.sheet.path, (source.extract, source.feed or source.table)
+        if path is None:
             continue
-        for other in parts:
-            if other.parent == path.parent and split_name(other)[0].casefold() == split_name(path)[0].casefold():
-                raise InputError(f"{parts[other]} and {label} are one table in two forms. Remove one.")
-            if re.search(r"(?i)\(\d+\)|copy| \d\.", path.name) and filecmp.cmp(other, path, shallow=False):
-                inventory.sources.remove(source)
-                inventory.unread[label] = f"a copy of {parts[other]}"
-                break
-        else:
-            parts[path] = label
+        other = by_name.setdefault((role, path.parent, split_name(path)[0].casefold()), sheet)
+        if other.path != path:
+            raise InputError(f"{other.label} and {sheet.label} are one table in two forms. Remove one.")
+        other = by_size.setdefault((role, path.stat().st_size), sheet)
+        is_suspect = other.path != path and re.search(r"(?i)\(\d+\)|copy| \d\.", path.name)
+        if is_suspect and other.path and filecmp.cmp(other.path, path, shallow=False):
+            inventory.sources.remove(source)
+            inventory.unread[sheet.label] = f"a copy of {other.label}"

@@ -16,7 +16,7 @@ from adrd_assets.schemas.extracts import Rejects
 from adrd_assets.settings.extracts import Reading
 
 FOOTER_LINES = 3
-"""So many lines with a single cell, such as `(120 rows affected)`, do not count towards a refusal."""
+"""So many lines that are no data, such as `(120 rows affected)`, do not count towards a refusal."""
 
 Withdrawn = Callable[[pl.Series], pl.Series]
 
@@ -39,6 +39,7 @@ class Ledger:
         ids = rejected["patient_id"].drop_nulls().unique()
         gone = ids.filter(self.withdrawn(ids)).implode()
         rejected = rejected.filter(~pl.col("patient_id").is_in(gone).fill_null(False))
+        rejected = rejected.unique(ROW, keep="first", maintain_order=True)
         if source.feed:
             named = {
                 name: source.feed.source_of(name, source.sheet) for name in rejected["column"].drop_nulls().unique()
@@ -59,7 +60,7 @@ class Ledger:
             table=pl.lit(source.table),
             file=pl.lit(source.sheet.label),
             row=pl.col(ROW).cast(pl.Int64),
-        ).sort("row", "reason", "column").write_parquet(self.parts[-1])
+        ).sort("row").write_parquet(self.parts[-1])
 
     def refuse_if_many(self, table: str, extract: Place) -> None:
         counts = {key[2]: count for key, count in self.n_rejected.items() if key[:2] == (table, extract)}

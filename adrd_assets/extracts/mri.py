@@ -7,7 +7,7 @@ import polars as pl
 from adrd_assets.errors import InputError
 from adrd_assets.extracts import reasons
 from adrd_assets.extracts.sources.base import BROKEN, ROW, Sheet
-from adrd_assets.extracts.values import find_decimal_mark, read_number, tidy, unwrap
+from adrd_assets.extracts.values import TOTALS, find_decimal_mark, read_number, tidy, unwrap
 
 NAMES = {"mri_volumes": ("mri_volumes", "mri_volume"), "mri_qc": ("mri_qc",)}
 VALUE = {"mri_volumes": "volume_mm3", "mri_qc": "score"}
@@ -38,7 +38,7 @@ def read_measures(sheet: Sheet, table: str, decimal: str | None) -> pl.DataFrame
     names = {key: name.strip() for key, name in zip(sheet.keys, sheet.header, strict=True)}
     names = {key: name for key, name in names.items() if key not in ("", sheet.keys[at], "patientid", "date")}
     is_header = sheet.keys[at] in ("", "subject", "scanid") or recognise(sheet)
-    if not is_header or not all(re.search("[A-Za-z]{2}", name) for name in names.values()):
+    if not is_header or not names or not all(re.search("[A-Za-z]{2}", name) for name in names.values()):
         raise InputError(f"{sheet.label}: the header row has no column subject. Use the file as SynthSeg wrote it.")
     positions = {"subject": at} | {f"_{key}": sheet.keys.index(key) for key in names}
     wide = pl.concat(sheet.by_position(positions))
@@ -48,12 +48,16 @@ def read_measures(sheet: Sheet, table: str, decimal: str | None) -> pl.DataFrame
         .filter(pl.col("subject").ne_missing(sheet.header[at].strip()))
         .with_columns(unwrap(pl.col("subject")))
         .unpivot(index=[ROW, BROKEN, "subject"], variable_name="structure", value_name="text")
-        .with_columns(pl.col("text").cast(pl.String))
+        .with_columns(pl.col("text", "subject").cast(pl.String).str.normalize("NFKC"))
     )
+    # A column of remarks is no structure.
+    measures = rows.filter(pl.col("text").str.contains(r"^[-+\d.]").any().over("structure"))
+    rows = measures if measures.height else rows
     value = read_number(pl.col("text"), decimal or find_decimal_mark(rows["text"]))
     limit = 1.0 if table == "mri_qc" else float("inf")
     reason = pl.coalesce(
         BROKEN,
+        pl.when(pl.col("subject").is_in(TOTALS)).then(pl.lit(reasons.STRAY)),
         pl.when(pl.col("text").is_null().all().over(ROW)).then(pl.lit(reasons.NO_CONTENT)),
         pl.when(pl.col("subject").is_null()).then(pl.lit(reasons.NO_VALUE)),
         pl.when(pl.col("text").is_not_null() & value.is_null()).then(pl.lit(reasons.BAD_NUMBER)),

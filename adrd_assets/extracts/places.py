@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from adrd_assets.extracts.sources.base import Sheet, squash
+from adrd_assets.settings.extracts import COLUMNS
 
 Place = tuple[str, ...]
 """An extract: the path of its folder within the site. Files straight in the site's folder have the empty one."""
 DATABASE = ("\U0010ffff",)
 """The extract that a database is: it sorts after every folder."""
 PART = r"(?:(?:part|chunk|shard|batch|q)?\d+(?:(?:part|of|to|q)\d+)*)?"
+_TABLES = frozenset(map(squash, COLUMNS))
 
 
 def folder_of(sheet: Sheet, depth: int = 0) -> Place:
@@ -20,12 +22,15 @@ def folder_of(sheet: Sheet, depth: int = 0) -> Place:
 
 def by_name(sheet: Sheet, names: Iterable[str]) -> Place | None:
     """The sheet's extract, if it or its folder of parts has one of these names."""
-    pattern = re.compile(f"(?:{'|'.join(map(squash, names))}){PART if sheet.path else ''}")
-    for depth, name in reversed(list(enumerate(sheet.names))):
-        partitions = sheet.names[sheet.N_OWN_NAMES : depth]
-        if pattern.fullmatch(squash(name)) and all("=" in each or each.isdigit() for each in partitions):
-            return folder_of(sheet, depth)
-    return None
+    wanted, own = [squash(name) for name in names], [squash(name) for name in sheet.names[: sheet.N_OWN_NAMES]]
+    if not _TABLES.intersection(own).difference(wanted):
+        for depth, folder in enumerate(sheet.names[len(own) :], len(own)):
+            if squash(folder) in wanted:
+                return folder_of(sheet, depth)
+            if "=" not in folder and not folder.isdigit():
+                break
+    pattern = f"(?:{'|'.join(wanted)}){PART if sheet.path else ''}"
+    return folder_of(sheet) if any(re.fullmatch(pattern, name) for name in own) else None
 
 
 def by_pattern(sheet: Sheet, patterns: Iterable[str]) -> Place | None:

@@ -7,7 +7,7 @@ from functools import partial
 import polars as pl
 
 from adrd_assets.errors import InputError
-from adrd_assets.extracts.clean import DATES, clean_batch
+from adrd_assets.extracts.clean import DATES, clean_batch, split_code_lists
 from adrd_assets.extracts.dates import Cells, DateReader
 from adrd_assets.extracts.feeds import Lookup, read_feed, read_lookup
 from adrd_assets.extracts.inventory import Inventory, Source
@@ -27,15 +27,17 @@ class Reader:
         """What `clean_batch` makes of each batch. `sources` are the parts of one table in one extract."""
         dates = DateReader(self.settings, partial(self._survey, sources))
         sexes: set[str] = set()
+        decimal = self.settings.decimal
         wanted = {lookup for source in sources if source.feed for lookup in source.feed.lookups}
         self.lookups = {key: table for key, table in self.lookups.items() if key[0] in wanted}
         for source in sources:
-            for batch in track(self._text(source), f"Reading {source.sheet.label}"):
+            is_mapped = source.feed is not None and source.feed.format == "mapped"
+            for text in track(self._text(source), f"Reading {source.sheet.label}"):
+                batch = split_code_lists(text) if source.table == "diagnoses" else text
+                if source.table == "patients":
+                    sexes |= set(batch["sex"].cast(pl.String).str.strip_suffix(".0").unique())
                 read_dates = partial(_read_dates, dates, source, batch[ROW])
-                sexes |= (
-                    set(batch["sex"].cast(pl.String).str.strip_suffix(".0").drop_nulls()) if "sex" in batch else set()
-                )
-                yield source, clean_batch(source.table, batch, read_dates, decimal=self.settings.decimal)
+                yield source, clean_batch(source.table, batch, read_dates, decimal=decimal, is_mapped=is_mapped)
         if "0" in sexes and "1" in sexes and "2" not in sexes:
             raise InputError(
                 f"{sources[0].sheet.label}, column {_column(sources[0], 'sex')}: sex is coded as zero and one, which "

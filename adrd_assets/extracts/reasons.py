@@ -2,12 +2,13 @@
 
 TOO_MANY_CELLS = "more cells than the header has"
 NOT_JSON = "not a JSON resource"
-STRAY = "a single filled cell"
+STRAY = "not a row of data"
 NO_VALUE = "a required cell is empty"
 NO_CONTENT = "nothing recorded"
 BAD_DATE = "unreadable date"
 BAD_NUMBER = "unreadable number"
 OUT_OF_RANGE = "impossible value"
+VALUE_ONLY = "unreadable optional value; the row is kept without it"
 BAD_SEX = "unknown code for sex"
 DAMAGED_ID = "id rounded by a spreadsheet"
 DAMAGED_CODE = "code destroyed by a spreadsheet"
@@ -25,6 +26,7 @@ FIXES = {
     NO_VALUE: "Fill it in",
     BAD_DATE: "Write dates as YYYY-MM-DD, or set date_format under extracts.tables in study.yaml",
     BAD_NUMBER: "Write a plain number; for one such as 1,234 set extracts.decimal in study.yaml",
+    VALUE_ONLY: "Correct it, or leave the cell empty",
     OUT_OF_RANGE: "Correct it, or leave the cell empty",
     BAD_SEX: "Write female or male, or list your codes in study.yaml under extracts.tables.patients.values.sex",
     DAMAGED_ID: "Export the file again with ids as text, and do not save it from a spreadsheet",

@@ -26,7 +26,7 @@ def gather_measures(
             rows = rows.with_columns(mri.name_scans(rows["subject"], owners["subject"]))
             rows = rows.join(owners, "subject", "left", maintain_order="left")
             rows = rows.with_columns(pl.coalesce("reason", unlisted))
-            faulty = rows.drop_nulls("reason").unique(ROW, keep="first", maintain_order=True)
+            faulty = rows.drop_nulls("reason")
             ledger.enter(source, rows[ROW].n_unique(), faulty)
             rows = rows.join(faulty, ROW, "anti").drop_nulls(value)
             parts.append(rows.select("subject", "structure", pl.lit(extract).alias(EXTRACT), value))

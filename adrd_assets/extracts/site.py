@@ -22,6 +22,7 @@ from adrd_assets.schemas.extracts import TABLES
 from adrd_assets.settings.extracts import Reading
 
 DATED = ("diagnoses", "encounters", "notes", "medications", "scores", "events", "mri_scans")
+IS_READABLE = pl.col("reason").is_null() | (pl.col("reason") == reasons.VALUE_ONLY)
 MODELS = {model.table_name(): model for model in TABLES}
 
 
@@ -81,8 +82,8 @@ class _Site:
         parts = []
         for extract, sources in enumerate(self.inventory.of("patients")):
             for source, rows in self.reader.batches(sources):
-                self.ledger.enter(source, rows.height, rows.drop_nulls("reason"))
-                rows = rows.filter(pl.col("reason").is_null()).drop("reason", "column")
+                self.ledger.enter(source, rows[ROW].n_unique(), rows.drop_nulls("reason"))
+                rows = rows.filter(IS_READABLE).drop("reason", "column")
                 parts.append(rows.with_columns(**{EXTRACT: extract, SOURCE: self.positions[source]}))
             self.ledger.refuse_if_many("patients", sources[0].extract)
         if not parts:
@@ -107,22 +108,27 @@ class _Site:
         for extract, sources in enumerate(self.inventory.of(table)):
             for source, rows in self.reader.batches(sources):
                 rows = rows.join(self.roster, "patient_id", "left", maintain_order="left")
-                is_usable = rows["reason"].is_null() & rows[RANK].is_not_null()
-                self.ledger.enter(source, rows.height, self._explain(rows.filter(~is_usable)))
+                is_listed = pl.col(RANK).is_not_null()
+                self.ledger.enter(
+                    source,
+                    rows[ROW].n_unique(),
+                    self._explain(rows.filter(pl.col("reason").is_not_null() | ~is_listed)),
+                )
                 if table == "mri_scans":
                     self.scan_owners.append(rows.select("scan_id", "patient_id"))
-                rows = rows.filter(is_usable).drop("patient_id", "reason", "column")
+                rows = rows.filter(IS_READABLE & is_listed).drop("patient_id", "reason", "column")
                 stage.add(rows, extract=extract, source=self.positions[source])
             self.ledger.refuse_if_many(table, sources[0].extract)
         return stage
 
     def _explain(self, rejected: pl.DataFrame) -> pl.DataFrame:
-        if not rejected["reason"].has_nulls():
+        is_orphan = IS_READABLE & pl.col(RANK).is_null()
+        if rejected.filter(is_orphan).is_empty():
             return rejected
         is_near = _likeness(pl.col("patient_id")).is_in(self._likenesses)
         orphan = pl.when(is_near).then(pl.lit(reasons.NEAR_ORPHAN)).otherwise(pl.lit(reasons.ORPHAN))
-        column = pl.when(pl.col("reason").is_null()).then(pl.lit("patient_id")).otherwise("column")
-        return rejected.with_columns(pl.coalesce("reason", orphan), column=column)
+        column = pl.when(is_orphan).then(pl.lit("patient_id")).otherwise("column")
+        return rejected.with_columns(reason=pl.when(is_orphan).then(orphan).otherwise("reason"), column=column)
 
     def _with_ids(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.with_columns(self.roster["patient_id"].gather(rows[RANK])).drop(RANK)

@@ -14,7 +14,7 @@ RANK = "_rank"
 EXTRACT = "_extract"
 SOURCE = "_source"
 IDS = {"notes": "note_id", "encounters": "encounter_id", "mri_scans": "scan_id"}
-RANGE_BYTES = 128 << 20
+RANGE_BYTES = 256 << 20
 CELL_BYTES = 16
 
 
@@ -39,7 +39,7 @@ class Stage:
         self.bytes_by_rank += row_bytes * np.bincount(rows[RANK].to_numpy(), minlength=self.n_patients)
         self.extracts.add(extract)
         self.runs.append(self.scratch / f"{self.table}-run-{len(self.runs)}.parquet")
-        rows.sort(RANK).write_parquet(self.runs[-1], compression="lz4", row_group_size=max(256, rows.height // 32))
+        rows.sort(RANK).write_parquet(self.runs[-1], compression="lz4", row_group_size=max(256, rows.height // 64))
 
     def scan(self) -> pl.LazyFrame:
         return pl.scan_parquet(self.runs, glob=False, hive_partitioning=False)

@@ -1,6 +1,7 @@
 """Cells other than dates: blanks, numbers, and the words that have a standard spelling."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 import polars as pl
@@ -14,11 +15,12 @@ NOT_KNOWN = ("none", "nil", "unknown", "unk", "missing", "not known", "not recor
 """Blanks in a date, number or code, though `None` is an answer under smoking."""
 
 PADDING = " \t\n\r\xa0\u200b\u200e\u200f\u202f\u2007\u2009\u3000\ufeff"
+TOTALS = ("Total", "TOTAL", "total", "Totals", "Grand Total", "Grand total", "Sum", "SUM", "Count", "Average")
 ROUNDED = r"^\d(?:[.,]\d+)?[eE]\+\d+$"
 
 SEXES = {
-    "female": "f female woman women w girl 2 8532 248152002 fem femme weiblich femenino mujer vrouw",
-    "male": "m male man men boy 1 8507 248153007 masc homme männlich masculino hombre",
+    "female": "f female woman women w girl 2 8532 248152002 fem femme feminin weiblich femenino mujer vrouw",
+    "male": "m male man men boy 1 8507 248153007 masc homme masculin mannlich masculino hombre",
     "unknown": "u un unk unknown o ot other x i a ni 0 3 8 9 99 8551 8521 8570 nonbinary intersex indeterminate "
     "ambiguous undifferentiated unspecified notspecified notknown notstated notrecorded notreported declined refused "
     "prefernottosay choosenottodisclose missing none diverse divers nomatchingconcept transgender",
@@ -42,6 +44,11 @@ def tidy(text: pl.Expr) -> pl.Expr:
     """Trimmed, with every spelling of an empty cell as null."""
     text = text.str.strip_chars(PADDING)
     return pl.when(~text.is_in(BLANKS)).then(text)
+
+
+def plain_letters(text: pl.Series) -> pl.Series:
+    """Full-width digits, no-break spaces and the like as their plain forms."""
+    return text if text.str.len_bytes().sum() == text.str.len_chars().sum() else text.str.normalize("NFKC")
 
 
 def unwrap(text: pl.Expr) -> pl.Expr:
@@ -70,7 +77,7 @@ def recognise_test(text: pl.Expr) -> pl.Expr:
 
 def name_sex(word: str) -> str | None:
     """Null for a word that we do not know. `2 - Female` is read by its word."""
-    key = squash(word.removesuffix(".0"))
+    key = squash(unicodedata.normalize("NFD", word.removesuffix(".0")))
     return _SEX_OF.get(key) or _SEX_OF.get(key.lstrip("0123456789")) or _SEX_OF.get(key.lstrip("0"))
 
 

@@ -66,7 +66,7 @@ class Join(Section):
 class Mapping(Section):
     """Where one native table's columns are in your own files."""
 
-    files: Texts = Field(["*"])
+    files: Texts | None = None
     """Patterns for the names of files, Excel sheets or database tables. Left out: those named after the table."""
     columns: dict[str, Names] = Field({})
     """Native column: your column. Of a list, the first that is filled counts. Others keep their native names."""
@@ -124,6 +124,11 @@ class Reading(Section):
                 for name in (*mapping.columns, *mapping.constants, *mapping.values):
                     if name not in COLUMNS[table]:
                         raise ValueError(f"`{name}` is no column of {table}, which has {', '.join(COLUMNS[table])}")
+                joined = [name for join in mapping.joins for name in join.columns if name != join.key]
+                if len(set(joined)) < len(joined) or any(name.startswith(("_", "^")) for name in joined):
+                    raise ValueError(f"the joins of {table} must name each column once, starting with a letter")
+                if "patient_id" in mapping.constants:
+                    raise ValueError("patient_id cannot be a constant")
                 if mapping.wide and "code" not in COLUMNS[table]:
                     raise ValueError(f"`wide` is for diagnoses and medications, not {table}")
         return self

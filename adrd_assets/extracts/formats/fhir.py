@@ -1,227 +1,93 @@
-"""FHIR R4 bulk data. Each resource becomes a flat row, which the feeds below then read like any table."""
-
-import base64
-import html
-import re
-from collections.abc import Callable
-from email.message import Message
-from typing import Any
+"""FHIR R4 bulk data, read through the flat rows of `fhir_rows`."""
 
 import polars as pl
 
 from adrd_assets.extracts import reasons
 from adrd_assets.extracts.feeds import Feed, Lookup, first
+from adrd_assets.extracts.formats.fhir_rows import DRUG_TYPES, MARK
 from adrd_assets.extracts.sources.base import BROKEN
 from adrd_assets.extracts.values import recognise_test
 
-Field = Callable[[Any], str | None]
-
-
-def _all(node: Any, path: str) -> list[Any]:
-    """Everything at a dotted path, through any lists on the way."""
-    found = [node]
-    for key in path.split("."):
-        children = [each[key] for each in found if isinstance(each, dict) and key in each]
-        found = [one for child in children for one in (child if isinstance(child, list) else [child])]
-    return found
-
-
-def _text(*paths: str) -> Field:
-    """The first plain value at any of the paths."""
-    return lambda node: next(
-        (str(x) for path in paths for x in _all(node, path) if isinstance(x, str | int | float)), None
-    )
-
-
-def _reference(*paths: str) -> Field:
-    """The id in `Patient/1`, a full URL, `urn:uuid:1` or `Patient?identifier=system|1`."""
-    read = _text(*(f"{path}.{key}" for path in paths for key in ("reference", "identifier.value")))
-    return lambda node: re.split(r"[/|:]", (read(node) or "").split("/_history")[0])[-1] or None
-
-
-def _name(*paths: str) -> Field:
-    return _text(*(f"{path}.{key}" for path in paths for key in ("text", "coding.display")))
-
-
-def _coded(paths: tuple[str, ...], systems: tuple[str, ...]) -> dict[str, Field]:
-    """`code` and `system`: of a concept's codings, the one in the most useful system."""
-
-    def rank(coding: Any) -> int:
-        return next(
-            (at for at, name in enumerate(systems) if re.search(name, _text("system")(coding) or "")), len(systems)
-        )
-
-    def best(node: Any) -> Any:
-        codings = [coding for path in paths for coding in _all(node, f"{path}.coding") if _text("code")(coding)]
-        # Of G30.9 and F02.80 on one Condition, the order of the list should not decide.
-        return min(
-            codings, key=lambda coding: (rank(coding), (_text("code")(coding) or "").startswith("F02")), default=None
-        )
-
-    return {"code": lambda node: _text("code")(best(node)), "system": lambda node: _text("system")(best(node))}
-
-
-def _us_core(name: str) -> Field:
-    def read(node: Any) -> str | None:
-        own = [each for each in _all(node, "extension") if (_text("url")(each) or "").endswith(f"us-core-{name}")]
-        return _text("at.extension.valueCoding.display", "at.extension.valueString")({"at": own})
-
-    return read
-
-
-def _decode(attachment: Any) -> str | None:
-    header = Message()
-    header["content-type"] = _text("contentType")(attachment) or "text/plain"
-    kind = header.get_content_type()
-    if kind not in ("text/plain", "text/html", "application/xhtml+xml"):
-        return None
-    try:
-        text = base64.b64decode(_text("data")(attachment) or "").decode(header.get_content_charset("utf-8"))
-    except (ValueError, LookupError):
-        return None
-    if kind == "text/plain":
-        return text
-    lines = re.sub(r"(?i)<(?:br|/p|/div|/tr|/li|/h\d)\b[^<>]*>", "\n", re.split(r"(?i)</head>", text, maxsplit=1)[-1])
-    return html.unescape(re.sub(r"<[^<>]*>", "", re.sub(r"(?i)</t[dh]>", " ", lines)))
-
-
-def _document(node: Any) -> str | None:
-    attachments = sorted(
-        _all(node, "content.attachment"), key=lambda each: "html" in (_text("contentType")(each) or "")
-    )
-    return next(filter(None, map(_decode, attachments)), None)
-
-
-def _binary(node: Any) -> str | None:
-    texts = [
-        each
-        for each in _all(node, "content.attachment")
-        if re.search("plain|html", _text("contentType")(each) or "plain")
-    ]
-    return (_text("at.url")({"at": texts}) or "").rpartition("/")[2] or None
-
-
-_DRUGS = ("rxnorm", "atc", "ndc")
-_ABOUT = {"id": _text("id"), "subject": _reference("subject", "patient"), "status": _text("status")}
-_DRUG = _ABOUT | {
-    **_coded(("medicationCodeableConcept", "contained.code"), _DRUGS),
-    "name": _name("medicationCodeableConcept", "contained.code"),
-    "medication": _reference("medicationReference"),
-    "label": _text("medicationReference.display"),
-    "encounter": _reference("encounter", "context"),
-    "start": _text("authoredOn", "effectiveDateTime", "effectivePeriod.start", "whenHandedOver", "dateAsserted"),
-    "end": _text("effectivePeriod.end", "dosageInstruction.timing.repeat.boundsPeriod.end"),
-}
-_DRUG_TYPES = ("MedicationRequest", "MedicationStatement", "MedicationDispense", "MedicationAdministration")
-
-RESOURCES: dict[str, dict[str, Field]] = {
-    "Patient": {
-        **{name: _text(name) for name in ("id", "birthDate", "gender", "deceasedDateTime")},
-        **{name: _us_core(name) for name in ("race", "ethnicity")},
-        "organization": _reference("managingOrganization"),
-    },
-    "Condition": _ABOUT
-    | _coded(("code",), (r"icd-?10|6\.90$", r"icd-?9|6\.103$", r"snomed|6\.96$"))
-    | {
-        "name": _name("code"),
-        "status": _text("verificationStatus.coding.code"),
-        "encounter": _reference("encounter"),
-        "recordedDate": _text("recordedDate"),
-        "onset": _text("onsetDateTime", "onsetPeriod.start"),
-    },
-    "Encounter": _ABOUT
-    | {
-        "start": _text("period.start", "period.end"),
-        "end": _text("period.end"),
-        "class": _text("class.code"),
-        "department": _text("serviceType.text", "serviceType.coding.display", "location.location.display"),
-        "practitioner": _reference("participant.individual"),
-        "disposition": _text("hospitalization.dischargeDisposition.coding.code"),
-    },
-    "DocumentReference": _ABOUT
-    | {
-        "date": _text("context.period.start", "date", "content.attachment.creation"),
-        "text": _document,
-        "binary": _binary,
-        "author": _reference("author"),
-        "encounter": _reference("context.encounter"),
-        "type": _name("type"),
-    },
-    "Binary": {"id": _text("id"), "text": _decode},
-    "Observation": _ABOUT
-    | _coded(("code",), ("loinc",))
-    | {
-        "name": _name("code"),
-        "date": _text("effectiveDateTime", "effectivePeriod.start", "effectiveInstant", "issued"),
-        "value": _text("valueQuantity.value", "valueInteger", "valueString"),
-    },
-    "Medication": {"id": _text("id"), "name": _name("code"), **_coded(("code",), _DRUGS)},
-    **dict.fromkeys(_DRUG_TYPES, _DRUG),
-}
-"""Resource type: its flat columns."""
-
-MARK = "resourceType"
 _VISIT = Lookup("Encounter", "id", {"visit_start": "start"}, by="encounter")
-_RETRACTED = pl.when(
-    pl.col("status").is_in(["entered-in-error", "refuted", "cancelled", "not-taken", "not-done"])
-).then(pl.lit(reasons.RETRACTED))
+_DRUG = Lookup("Medication", "id", {f"its_{name}": name for name in ("name", "code", "system")}, by="medication")
+_IS_RETRACTED = pl.col("status").is_in(["entered-in-error", "refuted", "cancelled", "not-taken", "not-done"])
+_RETRACTED = pl.when(_IS_RETRACTED).then(pl.lit(reasons.RETRACTED))
 _TEST = first(recognise_test(pl.col("code")), recognise_test(pl.col("name")))
+_TEXT = first("text", "binary_text")
 _CLASSES = {"AMB": "outpatient", "IMP": "inpatient", "EMER": "emergency", "VR": "telehealth", "HH": "home"}
 
 
-def _feed(table: str, *types: str, columns: dict[str, pl.Expr | str], **options: Any) -> Feed:
-    return Feed(table, types, {"patient_id": "subject", **columns}, (MARK,), **options)
+def _feed(
+    table: str,
+    *types: str,
+    where: pl.Expr | None = None,
+    lookups: tuple[Lookup, ...] = (),
+    rejected: pl.Expr = _RETRACTED,
+    **columns: pl.Expr | str,
+) -> Feed:
+    return Feed(table, types, {"patient_id": "subject", BROKEN: rejected, **columns}, (MARK,), where, lookups)
 
 
 FEEDS = [
     _feed(
         "patients",
         "Patient",
-        columns={"patient_id": "id", "birth_date": "birthDate", "sex": "gender", "death_date": "deceasedDateTime"}
-        | {"race": "race", "ethnicity": "ethnicity", "practice_id": "organization"},
+        patient_id="id",
+        birth_date="birthDate",
+        sex="gender",
+        death_date="deceasedDateTime",
+        race="race",
+        ethnicity="ethnicity",
+        practice_id="organization",
     ),
     _feed(
         "diagnoses",
         "Condition",
-        columns={"date": first("recordedDate", "visit_start", "onset"), BROKEN: _RETRACTED}
-        | {"code": "code", "system": "system", "name": "name"},
+        date=first("recordedDate", "visit_start", "onset"),
+        code="code",
+        system="system",
+        name="name",
         lookups=(_VISIT,),
     ),
     _feed(
         "encounters",
         "Encounter",
-        columns={"date": "start", "encounter_id": "id", "type": pl.col("class").replace(_CLASSES), "status": "status"}
-        | {"department": "department", "provider_id": "practitioner"}
-        | {BROKEN: pl.when(pl.col("start").is_null()).then(_RETRACTED)},
+        date="start",
+        encounter_id="id",
+        type=pl.col("class").replace(_CLASSES),
+        status="status",
+        department="department",
+        provider_id="practitioner",
+        rejected=pl.when(pl.col("start").is_null()).then(_RETRACTED),
     ),
     _feed(
         "events",
         "Encounter",
-        columns={"date": first("end", "start"), "event": pl.lit("care_home"), BROKEN: _RETRACTED},
+        date=first("end", "start"),
+        event=pl.lit("care_home"),
         where=pl.col("disposition") == "long",
     ),
     _feed(
         "notes",
         "DocumentReference",
-        columns={"note_id": "id", "date": first("date", "visit_start"), "text": first("text", "binary_text")}
-        | {"provider_id": "author", "encounter_id": "encounter", "note_type": "type"}
-        | {BROKEN: first(_RETRACTED, pl.when(first("text", "binary_text").is_null()).then(pl.lit(reasons.NOT_TEXT)))},
+        note_id="id",
+        date=first("date", "visit_start"),
+        text=_TEXT,
+        provider_id="author",
+        encounter_id="encounter",
+        note_type="type",
+        rejected=first(_RETRACTED, pl.when(_TEXT.is_null()).then(pl.lit(reasons.NOT_TEXT))),
         lookups=(_VISIT, Lookup("Binary", "id", {"binary_text": "text"}, by="binary")),
     ),
     _feed(
         "medications",
-        *_DRUG_TYPES,
-        columns={"date": first("start", "visit_start"), "end_date": "end", "name": first("name", "its_name", "label")}
-        | {"code": first("code", "its_code"), "system": first("system", "its_system"), BROKEN: _RETRACTED},
-        lookups=(
-            _VISIT,
-            Lookup("Medication", "id", {f"its_{name}": name for name in ("name", "code", "system")}, by="medication"),
-        ),
+        *DRUG_TYPES,
+        date=first("start", "visit_start"),
+        end_date="end",
+        name=first("name", "its_name", "label"),
+        code=first("code", "its_code"),
+        system=first("system", "its_system"),
+        lookups=(_VISIT, _DRUG),
     ),
-    _feed(
-        "scores",
-        "Observation",
-        columns={"date": "date", "test": _TEST, "value": "value", BROKEN: _RETRACTED},
-        where=_TEST.is_not_null(),
-    ),
+    _feed("scores", "Observation", date="date", test=_TEST, value="value", where=_TEST.is_not_null()),
 ]

@@ -17,7 +17,7 @@ NEEDS = {
     "events": ("patient_id", "date", "event"),
     "mri_scans": ("patient_id", "scan_id", "date"),
 }
-EPIC_SEXES = {"1": "female", "2": "male"}
+EPIC_SEXES: dict[str, str | None] = {"1": "female", "2": "male"}
 """Clarity's SEX_C is the reverse of the international standard."""
 
 
@@ -43,7 +43,11 @@ def feed_from_mapping(table: str, mapping: Mapping) -> Feed:
     if table == "notes" and "note_id" not in filled:
         filled.add("note_id")
         columns["note_id"] = first("note_id", _made_up_id(columns))
-    joined = {name for join in mapping.joins for name in join.columns}
+    lookups = tuple(
+        Lookup(tuple(join.files), join.key, {c: c for c in join.columns if c != join.key}, by=join.key.lstrip("^_"))
+        for join in mapping.joins
+    )
+    joined = {name for lookup in lookups for name in lookup.columns}
     named = [*(name for names in mapping.columns.values() for name in names), *mapping.where]
     needs = [need for need in NEEDS[table] if not filled & set(need.split("|"))]
     needs += [name for name in (*named, *(join.key for join in mapping.joins)) if name not in joined]
@@ -56,8 +60,8 @@ def feed_from_mapping(table: str, mapping: Mapping) -> Feed:
         columns,
         tuple(needs),
         where=pl.all_horizontal(kept) if kept else None,
-        lookups=tuple(Lookup(tuple(join.files), join.key, {c: c for c in join.columns}) for join in mapping.joins),
-        patterns=tuple(mapping.files) if "files" in mapping.model_fields_set else (),
+        lookups=lookups,
+        patterns=tuple(mapping.files or ()),
         wide=tuple(mapping.wide or ()),
         date_format=mapping.date_format,
         format="mapped",
@@ -65,8 +69,8 @@ def feed_from_mapping(table: str, mapping: Mapping) -> Feed:
 
 
 def _exactly(name: str) -> pl.Expr:
-    # Polars would take ^...$ for a pattern; matching ignores such marks anyway.
-    return pl.col(name.lstrip("^"))
+    # Polars would take ^...$ for a pattern, and _row is ours; matching ignores such marks anyway.
+    return pl.col(name.lstrip("^_"))
 
 
 def _made_up_id(columns: dict[str, pl.Expr]) -> pl.Expr:

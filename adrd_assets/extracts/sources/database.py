@@ -65,7 +65,9 @@ class DatabaseSheet(Sheet):
             return list(connection.execute(sa.select(sa.text("*")).select_from(self._table).where(sa.false())).keys())
 
     def _read(self, positions: dict[str, int]) -> Iterator[pl.DataFrame]:
-        query = sa.select(*(sa.column(self.header[at]).label(f"c{n}") for n, at in enumerate(positions.values())))
+        query: sa.Select = sa.select(
+            *(sa.column(self.header[at]).label(f"c{n}") for n, at in enumerate(positions.values()))
+        )
         first = 1
         for rows in self._stream(query.select_from(self._table)):
             columns = {name: _as_text(cells) for name, cells in zip(positions, zip(*rows, strict=True), strict=True)}

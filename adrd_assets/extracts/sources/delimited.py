@@ -69,7 +69,7 @@ class DelimitedSheet(Sheet):
     def layout(self) -> Layout:
         with base.open_text(self.path, self.label, self.encoding) as text:
             sample = text.read(SAMPLE_CHARS)
-            if "\0" in sample[:200]:
+            if "\0" in sample[:6]:
                 raise UnicodeError
         if len(sample) == SAMPLE_CHARS and "\n" not in sample:
             raise InputError(f"{self.label}, row 1: it is too long to be a header. Export only the columns needed.")

@@ -11,7 +11,7 @@ from pydantic_core import from_json
 
 from adrd_assets.errors import InputError
 from adrd_assets.extracts import reasons
-from adrd_assets.extracts.formats.fhir import MARK, RESOURCES
+from adrd_assets.extracts.formats.fhir_rows import MARK, RESOURCES
 from adrd_assets.extracts.sources import base
 from adrd_assets.extracts.sources.base import BROKEN, ROW, Sheet
 

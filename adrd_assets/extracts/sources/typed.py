@@ -25,7 +25,9 @@ def _opened_as(kind: str, label: str) -> Iterator[None]:
     except (InputError, KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
     except BaseException:
-        raise InputError(f"{label}: it cannot be opened as {kind}. Export it again, without a password.") from None
+        raise InputError(
+            f"{label}: it cannot be opened as {kind}. Export it again with no password, or remove it."
+        ) from None
 
 
 @dataclass(eq=False)
@@ -80,7 +82,19 @@ class WorkbookSheet(Sheet):
     def _read(self, positions: dict[str, int]) -> Iterator[pl.DataFrame]:
         skipped = self._top[0] + 1
         cells = self._load().slice(skipped).select(pl.nth(at).alias(name) for name, at in positions.items())
+        for name, at in positions.items():
+            is_long = cells[name].str.contains(r"^\d{16,}$").fill_null(False)
+            # A workbook keeps 15 digits of a number; the exponent form marks the cell as damaged.
+            if is_long.any() and self._holds_numbers(at):
+                cells = cells.with_columns(cells[name].set(is_long, "9E+15"))
         yield base.numbered(cells, skipped + 1)
+
+    def _holds_numbers(self, position: int) -> bool:
+        with _opened_as("a workbook", self.label):
+            sheet = fastexcel.read_excel(self.path).load_sheet(
+                self.position, header_row=None, skip_rows=self._top[0] + 1
+            )
+            return sheet.selected_columns[position].dtype in ("int", "float")
 
 
 def list_worksheets(path: Path, label: str) -> list[str]:

@@ -27,13 +27,13 @@ def extracts_section(page: Page, extract_profile: pl.DataFrame) -> None:
     if damaged.height:
         page.notice(
             "A spreadsheet has damaged some diagnosis codes, by reading them as numbers. Lost zeros were put back "
-            "where the code is not valid without them, but a damaged code that reads as another valid one cannot be "
+            "where that gives the one valid code, but a damaged code that reads as another valid one cannot be "
             "found. Export the diagnoses again as text."
         )
         page.table(
             "damaged_codes",
             damaged.rename({"detail": "damage"}),
-            caption="Diagnosis codes that were mended.",
+            caption="Diagnosis codes that were found to be damaged.",
             rule=Counts("n_rows"),
             headers={"site": "Site", "damage": "Damage", "n_rows": "Rows"},
         )
