@@ -11,7 +11,7 @@ from adrd_assets.schemas.clusters import CLUSTERING, ClusterNames
 
 PLAIN = "Nothing distinctive"
 _KEYS = [*CLUSTERING, "cluster"]
-_TERM_CHARS, _CANDIDATES = 42, 12
+_TERM_CHARS, _STEM_CHARS, _CANDIDATES = 42, 6, 12
 
 # Applied in order to an official title. Each takes out what a clinician would not say.
 _CUTS = (
@@ -23,7 +23,7 @@ _CUTS = (
         r"(,| without | not elsewhere| in conditions| due to conditions| (of|in|at|with) (other|unspecified)| NOS\b).*",
         "",
     ),
-    (r"\bunspecified ", ""),
+    (r"\b((and|or) )?unspecified ", ""),
     (r":", ""),
 )
 
@@ -46,7 +46,7 @@ def _drop_echoes(terms: Sequence[str]) -> list[str]:
     """Leave out a term whose words are mostly in an earlier one, or that holds an earlier one."""
     kept: dict[str, set[str]] = {}
     for term in terms:
-        words = set(re.findall(r"\w+", term.lower())) - {"of", "and", "with", "less"}
+        words = {word[:_STEM_CHARS] for word in re.findall(r"\w+", term.lower())} - {"of", "and", "with", "less"}
         if all(len(words & earlier) <= 0.5 * min(len(words), len(earlier)) for earlier in kept.values()):
             kept[term] = words
     return list(kept)
