@@ -1,8 +1,11 @@
 import polars as pl
 import polars.selectors as cs
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from adrd_assets.graph.step import Needs
+from adrd_assets.report.description.bounds import bound_lone_cell
 from adrd_assets.report.figures import Easel
 from adrd_assets.report.page import Listing, Page, Picture, Prose
 from adrd_assets.report.sections.cohort import cohort_section
@@ -89,6 +92,25 @@ def test_a_nearly_exclusive_code_gets_bounds_that_do_not_depend_on_the_small_cou
         published.append(blocks(page, Listing)["icd_enriched_codes_counts"].table)
     assert published[0].equals(published[1])
     assert published[0].select("n_with", "percent_at_least", "ratio_at_least").row(0) == (None, 46, 18.6)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.tuples(st.integers(0, 12) | st.integers(0, 100), st.booleans()), min_size=2, max_size=5))
+def test_bounds_are_true(cells):
+    table = pl.DataFrame(cells, ["n", "is_hidden"], orient="row").with_columns(row=1)
+    least, most = bound_lone_cell(pl.col("n"), pl.col("is_hidden"), row=["row"], size=pl.lit(100), min_cell=11)
+    for n, low, high in table.select("n", least=least, most=most).drop_nulls().iter_rows():
+        assert 11 <= low <= n and table["n"].sum() - n <= high
+
+
+def test_near_perfect_agreement_is_still_shown():
+    clusters = TABLES["clusters"].filter(pl.col("view") != "features")
+    is_moved = (pl.col("view") == "notes") & pl.col("patient_id").str.ends_with("00")
+    clusters = clusters.with_columns(cluster=pl.when(is_moved).then(pl.col("cluster") % 3 + 1).otherwise("cluster"))
+    table = blocks(write(concordance_section, TABLES | {"clusters": clusters}), Listing)["concordance"].table
+    diagonal = table.filter(pl.col("group_a") == pl.col("group_b"))
+    assert diagonal["n_patients"].null_count() == 3
+    assert (diagonal["at_least"] >= pl.Series([280, 200, 160])).to_list() == [True] * 3
 
 
 def test_a_rare_diagnosis_is_pooled_only_in_the_shared_copy():

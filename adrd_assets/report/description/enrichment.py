@@ -31,10 +31,12 @@ def _write_row(row: dict, kind: str) -> dict[str, str]:
         "size_adjusted_ratio": write("size_adjusted_ratio"),
         "adjusted_p": write("p_adjusted"),
     }
+    if row["n_with"] is None and row["is_significant"]:
+        cells["adjusted_p"] = "significant"
     if row["percent_at_least"]:
-        cells["patients"] = f"≥ {row['percent_at_least']:.0f}%"
+        cells["patients"] = f"≥{row['percent_at_least']:.0f}%"
     if (row["ratio_at_least"] or 0) > 1:
-        cells["ratio"] = f"≥ {row['ratio_at_least']:.1f}"
+        cells["ratio"] = f"≥{row['ratio_at_least']:.1f}"
     return cells
 
 
@@ -58,7 +60,7 @@ def show_enrichment(
     headers = {"group": noun.title(), "code": "Code", "description": "Description", "patients": "Patients"}
     headers |= {"ratio": "Ratio", "size_adjusted_ratio": "Ratio at equal record size", "adjusted_p": "Adjusted P"}
     table = pl.DataFrame([_write_row(row, kind) for row in top.iter_rows(named=True)])
-    if not enrichment["p_size_adjusted"].count():
+    if not top["p_size_adjusted"].count():
         table = table.drop("size_adjusted_ratio")
     caption = f"The {kind}s that most set each {noun} apart. The ratio is how many times commoner they are there."
     if top["recorded_as"].count():
@@ -102,5 +104,5 @@ def _write_cell(cell: dict) -> str:
     if cell["percent"] is not None:
         return write_percent(cell["percent"])
     if cell["percent_at_least"]:
-        return f"≥ {cell['percent_at_least']:.0f}%"
+        return f"≥{cell['percent_at_least']:.0f}%"
     return "▲" if cell["is_top"] and cell["is_significant"] else ""

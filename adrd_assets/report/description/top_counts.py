@@ -2,27 +2,18 @@
 
 import polars as pl
 
-from adrd_assets.report.disclosure import disclose, is_small
+from adrd_assets.report.description.bounds import bound_lone_cell
+from adrd_assets.report.disclosure import disclose
 from adrd_assets.report.page import Counts, Page
 
 _TESTS = ("prevalence_ratio", "ci_low", "ci_high", "chi2", "p_adjusted", "size_adjusted_ratio", "p_size_adjusted")
 
 
 def _bound_hidden(min_cell: int) -> dict[str, pl.Expr]:
-    """Lower bounds for a large count that is hidden only because the other clusters' are small.
-
-    The best codes are just these. The bounds rest on the sum of the hidden cells, which tells none of them apart.
-    """
-    n, size, is_hidden = pl.col("n_with"), pl.col("n_cluster"), pl.col("is_hidden")
-    hidden_sum, n_small = (n * is_hidden).sum().over("feature"), is_small(n, min_cell).sum().over("feature")
-    least = hidden_sum - (min_cell - 1) * n_small
-    is_lone = is_hidden & (n >= min_cell) & (is_hidden.sum().over("feature") == n_small + 1)
-    is_safe = is_lone & (n_small > 0) & (least >= min_cell) & (size - hidden_sum >= min_cell)
-    elsewhere = (n.sum().over("feature") - least) / (size.sum().over("feature") - size)
-    return {
-        "percent_at_least": pl.when(is_safe).then((100 * least / size).floor()),
-        "ratio_at_least": pl.when(is_safe).then((10 * least / size / elsewhere).floor() / 10),
-    }
+    size = pl.col("n_cluster")
+    least, most = bound_lone_cell(pl.col("n_with"), pl.col("is_hidden"), row=["feature"], size=size, min_cell=min_cell)
+    ratio = (least / size) / (most / (size.sum().over("feature") - size))
+    return {"percent_at_least": (100 * least / size).floor(), "ratio_at_least": (10 * ratio).floor() / 10}
 
 
 def disclose_top(page: Page, name: str, enrichment: pl.DataFrame, pools: pl.DataFrame) -> pl.DataFrame:

@@ -5,18 +5,21 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 
 from adrd_assets.description.concordance import measure_concordance
+from adrd_assets.report.description.bounds import bound_lone_cell
 from adrd_assets.report.description.groups import pool_clusters
 from adrd_assets.report.description.view import find_verdict
 from adrd_assets.report.description.wording import HIDDEN, label_cells, write_association
+from adrd_assets.report.disclosure import disclose
 from adrd_assets.report.page import Counts, Page, section
 from adrd_assets.report.plots import draw_heat_map
 from adrd_assets.schemas.clusters import VIEW_NAMES
 
 _PAIR = ("view_a", "view_b")
+_SHADE = pl.coalesce("residual", pl.col("residual_at_least").clip(0))
 _STRENGTHS = ((0.1, "barely"), (0.3, "weakly"), (0.5, "moderately"), (2, "strongly"))
 
 
-@section("Do the groupings agree?", order=45)
+@section("Agreement between the groupings", order=45)
 def concordance_section(
     page: Page, concordance: pl.DataFrame, clusters: pl.DataFrame, cluster_validation: pl.DataFrame
 ) -> None:
@@ -34,13 +37,7 @@ def concordance_section(
         f"group_{side}": pl.Series([labels[key] for key in cells.select(f"view_{side}", f"cluster_{side}").iter_rows()])
         for side in "ab"
     }
-    shown = page.table(
-        "concordance",
-        cells.with_columns(**groups).select(*_PAIR, *groups, "n_patients", "residual"),
-        caption="Patients in each pair of groups.",
-        rule=Counts("n_patients", derived=("residual",), within=((*_PAIR, "group_a"), (*_PAIR, "group_b"))),
-        show=False,
-    )
+    shown = _disclose(page, cells.with_columns(**groups))
     for row in cells.unique(_PAIR, maintain_order=True).iter_rows(named=True):
         a, b = row["view_a"], row["view_b"]
         counts = shown.filter(view_a=a, view_b=b)["n_patients"]
@@ -56,7 +53,7 @@ def concordance_section(
             page.finding(sentence)
         else:
             page.text(sentence)
-    if shown["residual"].count():
+    if shown.select(_SHADE).to_series().count():
         page.figure(
             "concordance",
             shown,
@@ -71,12 +68,32 @@ def concordance_section(
     )
 
 
+def _disclose(page: Page, cells: pl.DataFrame) -> pl.DataFrame:
+    n, rows, columns = pl.col("n_patients"), (*_PAIR, "group_a"), (*_PAIR, "group_b")
+    rule = Counts("n_patients", derived=("residual",), within=(rows, columns))
+    cells = cells.with_columns(is_hidden=disclose(cells, [rule], page.min_cell)[0]["n_patients"].is_null())
+    in_row, in_column, total = (n.sum().over(keys) for keys in (rows, columns, _PAIR))
+    least = bound_lone_cell(n, pl.col("is_hidden"), row=rows, size=in_row, min_cell=page.min_cell).least
+    spread = (pl.col("expected") * (1 - in_row / total) * (1 - in_column / total)).sqrt()
+    table = cells.select(
+        *rows,
+        "group_b",
+        n,
+        "residual",
+        at_least=least,
+        residual_at_least=((least - pl.col("expected")) / spread).floor(),
+    )
+    return page.table("concordance", table, caption="Patients in each pair of groups.", rule=rule, show=False)
+
+
 def _draw(figure: Figure, table: pl.DataFrame) -> None:
+    table = table.with_columns(residual=_SHADE)
     pairs = [pair for pair in table.partition_by(_PAIR) if pair["residual"].count()]
     limit = max(4.0, *table["residual"].drop_nulls().abs())
     for axes, pair in zip(figure.subplots(1, len(pairs), squeeze=False)[0], pairs, strict=True):
         draw_heat_map(axes, pair, row="group_a", column="group_b", value="residual", label="Residual", centre=0)
         axes.collections[0].set_norm(CenteredNorm(0, halfrange=limit))
         axes.set(ylabel=f"Group by {VIEW_NAMES[pair['view_a'][0]]}", xlabel=f"Group by {VIEW_NAMES[pair['view_b'][0]]}")
-        words = [HIDDEN if n is None else f"{n:,}" for n in pair["n_patients"]]
+        counts = pair.select("n_patients", "at_least").iter_rows()
+        words = [f"{n:,}" if n is not None else f"≥{least:,}" if least else HIDDEN for n, least in counts]
         label_cells(axes, words, pair["residual"].abs() > 0.6 * limit, width=pair["group_b"].n_unique())
