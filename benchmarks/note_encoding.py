@@ -10,8 +10,10 @@ import gzip
 import tempfile
 import textwrap
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -46,6 +48,18 @@ def centred_cosines(vectors: np.ndarray, reference: np.ndarray) -> np.ndarray:
     return (ours * theirs).sum(axis=1) / np.linalg.norm(ours, axis=1) / np.linalg.norm(theirs, axis=1)
 
 
+@contextmanager
+def imitate_bfloat16() -> Iterator[None]:
+    """What bfloat16 hardware computes: exact products, float32 sums, one rounding. torch's fallback takes minutes."""
+    linear = torch.nn.functional.linear
+
+    def multiply(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+        return linear(rows.float(), weight.float(), bias.float()).to(rows.dtype)
+
+    with patch("torch.nn.functional.linear", multiply), patch("resources.batching.BFLOAT16_CPU_BATCH_TOKENS", 64):
+        yield
+
+
 def write_random_bert(folder: Path, words: Sequence[str], **sizes: float) -> ModelFiles:
     from transformers import BertConfig, BertModel, BertTokenizer
 
@@ -73,7 +87,7 @@ def main() -> None:
     parser.add_argument("--model", default="google-bert/bert-base-cased")
     parser.add_argument("--chunks", type=int, default=200)
     parser.add_argument("--reference-chunks", type=int, default=200)
-    parser.add_argument("--bfloat16", action="store_true", help="also where the hardware only emulates it")
+    parser.add_argument("--bfloat16", action="store_true", help="imitate it, for accuracy, where the hardware has none")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if options.model == "random":
@@ -92,12 +106,14 @@ def main() -> None:
             device = Device()
             device.dtype = dtype
             encoder = Encoder(model, device, "entropy")
-            vectors, rate = time_call(encoder, chunks)
+            is_imitated = dtype == torch.bfloat16 != hardware.dtype
+            with imitate_bfloat16() if is_imitated else nullcontext():
+                vectors, rate = time_call(encoder, chunks)
+                is_same = np.array_equal(encoder(chunks[::-7]), vectors[::-7])
             cosines = centred_cosines(vectors[: len(reference)], reference)
-            is_same = np.array_equal(encoder(chunks[::-7]), vectors[::-7])
+            speed = "imitated | " if is_imitated else f"{rate:.1f} | {rate / plain_rate:.2f}"
             print(
-                f"| {dtype} | {rate:.1f} | {rate / plain_rate:.2f} | {cosines.mean():.6f} | {cosines.min():.6f}"
-                f" | {'yes' if is_same else 'NO'} |",
+                f"| {dtype} | {speed} | {cosines.mean():.6f} | {cosines.min():.6f} | {'yes' if is_same else 'NO'} |",
                 flush=True,
             )
 

@@ -119,6 +119,9 @@ def test_topics_name_each_specialty_and_single_patients_stay_private(notes, embe
         notes_section(page, texts.lazy(), *align(embedded, DEFAULT)[1:], *tables, verdicts, DEFAULT, TopicSettings())
         pictures = [block for block in page.blocks if isinstance(block, Picture)]
         assert [picture.name for picture in pictures] == names
+        shown = pictures[0].table
+        assert shown.filter(pl.col("rank") == 1)["percent"].null_count() < 3
+        assert shown.filter(pl.col("n_with").is_null().any().over("word"))["prevalence_ratio"].is_null().all()
     for picture in pictures:
         picture.draw(figure := Figure(layout="constrained"), picture.table)
         assert figure.axes[0].has_data()

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import differential_entropy
 
-from benchmarks.note_encoding import centred_cosines, make_reference, write_random_bert
+from benchmarks.note_encoding import centred_cosines, imitate_bfloat16, make_reference, write_random_bert
 from resources import batching
 from resources.attention import estimate_entropy, weigh_tokens
 from resources.batching import run_in_buckets
@@ -38,19 +38,6 @@ def tiny(tmp_path_factory):
 @pytest.fixture
 def copy(tiny, tmp_path):
     return shutil.copytree(tiny.path, tmp_path / "model")
-
-
-@pytest.fixture
-def bfloat16_products(monkeypatch):
-    """What bfloat16 hardware computes: exact products, float32 sums, one rounding. torch's fallback takes minutes."""
-    linear = torch.nn.functional.linear
-
-    def multiply(rows, weight, bias):
-        return linear(rows.float(), weight.float(), bias.float()).to(rows.dtype)
-
-    monkeypatch.setattr(torch.nn.functional, "linear", multiply)
-    monkeypatch.setattr(batching, "BFLOAT16_CPU_BATCH_TOKENS", 64)
-    monkeypatch.setitem(batching.BATCH_TOKENS, "cpu", 64)
 
 
 def write_texts(lengths):
@@ -88,7 +75,7 @@ def test_entropy_pooling_is_the_plain_recipes_up_to_the_longest_text(tiny):
     )
 
 
-@pytest.mark.usefixtures("bfloat16_products")
+@imitate_bfloat16()
 def test_bert_base_matches_the_plain_recipe_in_both_precisions(tmp_path):
     model = locate_model("google-bert/bert-base-cased", root=tmp_path)
     reference = make_reference(model)(SENTENCES)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from adrd_assets.report.disclosure import is_small
 from adrd_assets.report.page import Counts, Page, section
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.settings.notes import NoteSettings
@@ -81,16 +82,22 @@ def _show_topics(page: Page, topics: pl.DataFrame, prevalence: pl.DataFrame, *, 
     )
     per_cluster = max(3, HEAT_MAP_WORDS // topics["cluster"].n_unique())
     order = ranked.select("word", is_drawn=pl.col("rank") <= per_cluster)
+    # No word's total is published, but any of its ratios would give the total, and so a hidden count, away.
+    is_hidden = is_small(pl.col("n_with"), page.min_cell) | is_small(
+        pl.col("n_cluster") - pl.col("n_with"), page.min_cell
+    )
     shown = page.table(
         "note_topics",
         order.unique("word", keep="first", maintain_order=True)
         .join(prevalence.sort("cluster"), on="word", maintain_order="left_right")
         .join(ranked.select("cluster", "word", "rank"), on=["cluster", "word"], how="left", maintain_order="left")
         .select("word", "theme", "cluster", "rank", "n_with", "n_cluster", "prevalence_ratio")
-        .with_columns(percent=100 * pl.col("n_with") / pl.col("n_cluster")),
+        .with_columns(
+            pl.when(~is_hidden.any().over("word")).then("prevalence_ratio"),
+            percent=100 * pl.col("n_with") / pl.col("n_cluster"),
+        ),
         caption="How many of each cluster's notes hold each keyword.",
-        # One ratio gives away a word's total, so its counts are protected as if that were published.
-        rule=Counts("n_with", of="n_cluster", derived=("percent", "prevalence_ratio"), within=(("word",),)),
+        rule=Counts("n_with", of="n_cluster", derived=("percent", "prevalence_ratio")),
         show=False,
     )
     drawn = order.filter("is_drawn")["word"].unique().to_list()
@@ -99,7 +106,7 @@ def _show_topics(page: Page, topics: pl.DataFrame, prevalence: pl.DataFrame, *, 
         shown,
         lambda figure, table: _draw_words(figure, table.filter(pl.col("word").is_in(drawn))),
         caption="The share of each cluster's notes that hold each keyword. A dark cell alone in its row marks a word of"
-        f" that cluster. Grey cells are hidden to protect groups of fewer than {page.min_cell} patients.",
+        f" that cluster. Grey: fewer than {page.min_cell} patients have the word, or lack it.",
         size=(8, 1.2 + 0.19 * len(drawn)),
     )
 
