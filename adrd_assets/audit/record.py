@@ -11,7 +11,7 @@ from adrd_assets.audit.verification import find_faults, list_current
 from adrd_assets.errors import InputError
 from adrd_assets.graph import catalog
 from adrd_assets.graph.study import Study
-from adrd_assets.report.disclosure import disclose_flow
+from adrd_assets.report.flow import disclose_flow
 from adrd_assets.report.html import render
 from adrd_assets.schemas.criteria import Flow
 from resources.files import write_atomically

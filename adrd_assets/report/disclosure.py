@@ -119,21 +119,3 @@ def _find_solvable(hidden: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
     solvable = np.zeros_like(hidden)
     solvable[cells] = np.einsum("cg,gc->c", np.linalg.pinv(equations), equations) > 1 - 1e-8
     return solvable
-
-
-def disclose_flow(flow: pl.DataFrame, min_cell: int) -> tuple[pl.DataFrame, dict[str, np.ndarray]]:
-    """A cohort's flow for all sites together. Two neighbouring remainders would give the exclusion between them."""
-    flow = flow.group_by("position", "criterion").agg(pl.sum("n_excluded", "n_remaining")).sort("position", "criterion")
-    if flow.is_empty():
-        return flow, {}
-    excluded, remaining = flow["n_excluded"].to_numpy(), flow["n_remaining"].to_numpy()
-    hidden = hide_complements(excluded, is_small(excluded, min_cell), [np.flatnonzero(excluded)], min_cell)
-    is_after_first, is_before_last = hidden.cumsum() > 0, hidden.cumsum() < hidden.sum()
-    # With too few exclusions to hide among, the starting number goes, since the final one is used throughout.
-    is_exposed = hidden.sum() == 1 or is_small(excluded[hidden].sum(), min_cell)
-    unknown = (is_before_last & (is_after_first | is_exposed)) | is_small(remaining, min_cell)
-    if is_small(remaining[-1], min_cell):
-        last_cut = np.flatnonzero(excluded * is_small(remaining, min_cell))[:1]
-        hidden[last_cut] = True
-    masks = {"n_excluded": hidden, "n_remaining": unknown}
-    return flow.with_columns(pl.when(pl.Series(~rows)).then(name).alias(name) for name, rows in masks.items()), masks

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from adrd_assets.report.disclosure import Counts, disclose, disclose_flow, format_count, is_small
+from adrd_assets.report.disclosure import Counts, disclose, format_count, is_small
+from adrd_assets.report.flow import disclose_flow
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -12,8 +12,8 @@ from adrd_assets.settings.study import Settings
 _INTRODUCTION = """\
 # Settings
 
-Every key of `study.yaml` is optional, and an unknown one is an error. A key that you set wins over the preset. Files are
-named relative to the study folder. `make docs` writes this page from the code.
+Every key of `study.yaml` is optional, and an unknown one is an error. A key that you set wins over the preset. Files
+are named relative to the study folder. `make docs` writes this page from the code.
 """
 
 

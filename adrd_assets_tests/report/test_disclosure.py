@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from adrd_assets.report.disclosure import Counts, disclose, disclose_flow, disclose_metrics
+from adrd_assets.report.disclosure import Counts, disclose, disclose_metrics
+from adrd_assets.report.flow import disclose_flow
 from adrd_assets.report.page import Page
 from adrd_assets.report.spreadsheets import defuse_formulas
 
@@ -54,6 +55,18 @@ def test_a_flow_gives_back_no_small_count(excluded, kept):
     printed = np.vstack([sums[is_printed], np.zeros(size)])
     for secret in sums[(sums @ truth > 0) & (sums @ truth < MIN_CELL)]:
         assert np.linalg.matrix_rank(np.vstack([printed, secret])) > np.linalg.matrix_rank(printed)
+
+
+def test_a_flow_keeps_the_size_of_its_large_steps():
+    def describe(*excluded):
+        flow = pl.DataFrame({"position": range(4), "criterion": "c", "n_excluded": [0, *excluded]})
+        shown, _ = disclose_flow(flow.with_columns(n_remaining=1000 - pl.col("n_excluded").cum_sum()), MIN_CELL)
+        return shown["excluded"].to_list()[1:], shown["remaining"].to_list()
+
+    few = "fewer than 11"
+    assert describe(400, 2, 3) == (["385 to 403", few, few], ["1,000", "597 to 615", "596 to 605", "595"])
+    assert describe(400, 2, 3) == describe(396, 8, 1)
+    assert describe(11, 1, 0)[0] == ["†", "†", "0"]
 
 
 def test_a_small_remainder_and_a_rare_word_are_hidden():
