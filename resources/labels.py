@@ -35,7 +35,7 @@ class Label:
     labeller: str
     is_random: bool
     """Whether it is of the random sample, which measures a model and never trains one."""
-    saved_at: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    saved_at: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="microseconds"))
 
     @property
     def key(self) -> str:

@@ -25,7 +25,7 @@ def export(
     opened = Study.open(study)
     table = opened.scan(asset)
     if out is not None:
-        _check_destination(out, forbidden=(opened.folder.results, opened.folder.inbox))
+        check_destination(out, forbidden=(opened.folder.results, opened.folder.inbox))
     versions = {record.partition: record.tables[asset] for record in opened.records(asset)}
     destination = str(out.resolve()) if out else "standard output"
     log.record(opened.folder, "export", table=asset, versions=versions, destination=destination)
@@ -37,10 +37,10 @@ def export(
         table.sink_parquet(file) if out.suffix.lower() == ".parquet" else defuse_formulas(as_text).sink_csv(file)
 
 
-def _check_destination(out: Path, *, forbidden: tuple[Path, ...]) -> None:
+def check_destination(out: Path, *, forbidden: tuple[Path, ...], option: str = "--out") -> None:
     if out.suffix.lower() not in (".csv", ".parquet"):
-        raise InputError(f"--out {out}: the name must end in .csv or .parquet.")
+        raise InputError(f"{option} {out}: the name must end in .csv or .parquet.")
     if not out.parent.is_dir():
-        raise InputError(f"--out {out}: there is no folder {out.parent}.")
+        raise InputError(f"{option} {out}: there is no folder {out.parent}.")
     if any(out.resolve().is_relative_to(folder.resolve()) for folder in forbidden):
-        raise InputError(f"--out {out}: an export may hold patient data, so it cannot go in results/ or inbox/.")
+        raise InputError(f"{option} {out}: an export may hold patient data, so it cannot go in results/ or inbox/.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from adrd_assets.cli import assign, audit, check, demo, export, freeze, init, run, simulate, ui, withdraw
+from adrd_assets.cli import assign, audit, check, demo, export, freeze, init, label, run, simulate, text, ui, withdraw
 
 app = typer.Typer(
     help="Dementia subtypes from health records. Start with: adrd demo",
@@ -25,6 +25,8 @@ app.command()(audit.audit)
 app.command()(withdraw.withdraw)
 app.command()(freeze.freeze)
 app.command()(assign.assign)
+app.command()(label.label)
+app.add_typer(text.app, name="text")
 app.command()(simulate.simulate)
 
 

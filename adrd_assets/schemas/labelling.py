@@ -1,6 +1,6 @@
 """What `adrd label` offers."""
 
-from adrd_assets.schemas.base import PatientTable, column
+from adrd_assets.schemas.base import PatientTable, Table, column, optional
 
 
 class Passage(PatientTable):
@@ -18,3 +18,10 @@ class LabelQueue(Passage):
     is_random: bool = column("Whether it is of the random sample, which measures a model and never trains one")
     position: int = column("Its turn among the random passages, or among the others; the lowest comes first")
     guess: str = column('The model\'s answer as JSON, such as {"memory": "impaired", ...} or {"decline": "yes"}')
+
+
+class Agreement(Table):
+    field: str = column("What was asked: a domain, or decline")
+    n_passages: int = column("Passages that two or more labellers answered", ge=0)
+    agreement: float = column("The share of pairs of answers that are the same", ge=0, le=1)
+    kappa: float = optional("Fleiss' kappa: 0 is chance and 1 is perfect; null if every answer is the same")

@@ -17,6 +17,7 @@ from adrd_assets.settings.notes import NoteSettings
 from adrd_assets.settings.operations import OperationSettings, PrivacySettings, ProjectSettings
 from adrd_assets.settings.outcomes import OutcomeSettings
 from adrd_assets.settings.sections import HeaderSettings
+from adrd_assets.settings.symptoms import SymptomSettings
 from adrd_assets.settings.topics import TopicSettings
 from adrd_assets.settings.trajectories import ProgressionSettings, TrajectorySettings
 from adrd_assets.settings.validation import ValidationSettings
@@ -44,6 +45,7 @@ class Settings(Section):
     description: DescriptionSettings = DescriptionSettings()
     outcomes: OutcomeSettings = OutcomeSettings()
     headers: HeaderSettings = HeaderSettings()
+    symptoms: SymptomSettings = SymptomSettings()
     imaging: ImagingSettings = ImagingSettings()
     decline: DeclineSettings = DeclineSettings()
     decline_labels: DeclineLabelSettings = DeclineLabelSettings()

@@ -130,7 +130,10 @@ def _frame(example: Example, rng: Random) -> Example:
         return Example(
             "", f"{rng.choice(_lexicon()[rng.choice([*LETTERS])]['header'])}: {rng.choice(frames['asides'])}"
         )
-    if lot < 0.18:
+    if lot < 0.04 and len(text) > 40:
+        # A sub-header stays in force when the writer moves on to something else.
+        return Example(letters, f"{rng.choice(_lexicon()[rng.choice([*LETTERS])]['header'])}: {text}")
+    if lot < 0.2:
         own = [domain for domain, letter in LETTERS.items() if letter in letters.lower()]
         header = rng.choice(_lexicon()[rng.choice([*own, _OTHER]) if len(own) == 1 else _OTHER]["header"])
         return Example(letters, f"{header.upper() if rng.random() < 0.6 else header}: {text}")

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Protocol
 
 import polars as pl
 
 from adrd_assets.schemas.base import PATIENT
+from adrd_assets.schemas.labelling import Agreement
 
 HELD_OUT_SHARE = 0.2
 _COLUMNS = ("site", "patient_id", "note_id", "text")
@@ -46,18 +47,38 @@ def settle_labels(labels: Iterable[Answered], fields: Sequence[str]) -> pl.DataF
 
     A field is the majority's answer, and null on a tie. No patient with a label in the random sample may train.
     """
-
-    def passage(label: Answered) -> tuple[str, ...]:
-        return label.site, label.patient_id, label.note_id, label.text
-
     rows = []
-    for key, group in groupby(sorted((label for label in labels if label.answer), key=passage), passage):
-        given = list(group)
+    for key, given in _group_by_passage(labels):
         votes = [_find_majority([label.answer.get(name) for label in given]) for name in fields]
         rows.append((*key, *votes, any(label.is_random for label in given)))
     schema = pl.Schema({**dict.fromkeys((*_COLUMNS, *fields), pl.String()), "is_random": pl.Boolean()})
     settled = pl.DataFrame(rows, schema=schema, orient="row")
     return settled.with_columns(may_train=~pl.col("is_random").any().over(PATIENT))
+
+
+def measure_agreement(labels: Iterable[Answered], fields: Sequence[str]) -> pl.DataFrame:
+    """Fleiss' kappa for each field, on passages with two or more answers. Each passage weighs the same."""
+    shared = [given for _, given in _group_by_passage(labels) if len(given) > 1]
+    rows = []
+    for name in fields if shared else ():
+        observed, shares = 0.0, dict[str | None, float]()
+        for given in shared:
+            for answer, n in Counter(label.answer.get(name) for label in given).items():
+                observed += n * (n - 1) / (len(given) * (len(given) - 1)) / len(shared)
+                shares[answer] = shares.get(answer, 0) + n / len(given) / len(shared)
+        chance = sum(share**2 for share in shares.values())
+        rows.append(
+            (name, len(shared), min(observed, 1), (observed - chance) / (1 - chance) if len(shares) > 1 else None)
+        )
+    return pl.DataFrame(rows, schema=Agreement.polars_schema(), orient="row")
+
+
+def _group_by_passage(labels: Iterable[Answered]) -> Iterator[tuple[tuple[str, ...], list[Answered]]]:
+    def passage(label: Answered) -> tuple[str, ...]:
+        return label.site, label.patient_id, label.note_id, label.text
+
+    answered = sorted((label for label in labels if label.answer), key=passage)
+    return ((key, list(group)) for key, group in groupby(answered, passage))
 
 
 def _find_majority(answers: list[str | None]) -> str | None:

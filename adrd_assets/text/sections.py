@@ -19,10 +19,12 @@ _WORD = r"[^\W\d_][\w'’/&()-]{0,29}"
 _PHRASE = rf"{_WORD}(?:[ ,&/]{{1,4}}{_WORD}){{0,6}}"
 _CAPITALS = r"[A-Z][A-Z/&-]{1,29}(?: [A-Z/&-]{1,29}){0,5}"
 _MARGIN = r"^[ \t•*#=_>\[-]{0,12}(?:\d{1,2}[.)] +)?"
+_LEADING = re.compile(rf"{_MARGIN}(?P<leading>{_CAPITALS})(?: [-–—])?(?= +[A-Z0-9][^A-Z])", re.MULTILINE)
+_TAIL = re.compile(rf" [a-z]+ ({_CAPITALS})$")
 _CANDIDATE = re.compile(
     rf"{_MARGIN}(?P<labelled>{_PHRASE})[ *]{{0,3}}:(?!\d\d|//)\**"
     rf"|{_MARGIN}(?P<alone>{_PHRASE})[ \t*#=_\].-]{{0,80}}\r?$"
-    rf"|{_MARGIN}(?P<leading>{_CAPITALS})(?: [-–—])?(?= +[A-Z0-9][^A-Z])"
+    rf"|{_LEADING.pattern}"
     rf"|(?:(?<=[.;!?][ ,])|(?<=  )|(?<=\t)|(?<=: )|(?<=\.))(?=[A-Z])(?P<inline>{_PHRASE}) ?:(?!\d\d|//)"
     rf"|(?<=[a-z0-9,] )(?P<run_on>{_CAPITALS}):",
     re.MULTILINE,
@@ -30,7 +32,9 @@ _CANDIDATE = re.compile(
 _NEW_PARAGRAPH = re.compile(r"\n[ \t\r]*\n\s*(?=[A-Z][^\n]{60})")
 _NOT_LETTERS = re.compile(r"(?:\band\b|[\W_])+")
 _VERBS = re.compile(r"\b(is|are|was|were|has|have|had|shows?|showed|reveal(s|ed)|includes?|denie[sd]|no|not|as|s?he)\b")
-_STATES = re.compile(r"\b(normal|abnormal|unremarkable|negative|stable|nonfocal|limited|continue|stop|start|poor)\b")
+_STATES = re.compile(
+    r"\b(normal|abnormal|unremarkable|negative|positive|strong|stable|nonfocal|limited|continue|stop|start|poor)\b"
+)
 
 
 class NoteSection(NamedTuple):
@@ -90,21 +94,28 @@ def _look_up(name: str) -> str | None:
 def _find_headers(text: str, own: Mapping[str, str]) -> Iterator[tuple[int, int, str, str | None, bool]]:
     """Each header's start, end, words, kind if it is a known one, and whether it starts a line."""
     position = 0
-    while found := _CANDIDATE.search(text, position):
-        form = str(found.lastgroup)
-        header = found[form]
-        name = normalise_header(header)
-        kind = own.get(name) or _look_up(name)
-        if form in ("labelled", "inline", "run_on"):
-            is_header = bool(kind) or (header[0].isupper() and name.count(" ") < 4 and not _VERBS.search(name))
-        else:
-            # With no colon, "Normal exam." and "POOR MEMORY" must stay text.
-            is_title = header.isupper() or ("." not in found[0][-2:] and header[0].isupper())
-            is_header = name in own or (bool(kind) and is_title and len(name) > 1 and not _STATES.search(name))
-            is_header &= form == "alone" or name in own or (kind not in (FINDING, TOPIC) and len(name) > 3)
-        if is_header:
-            yield found.start(), found.end(), header, kind, form not in ("inline", "run_on")
-        position = found.end() if is_header or form != "alone" else found.start() + 1
+    while candidate := _CANDIDATE.search(text, position):
+        position = candidate.start() + 1
+        for found in filter(None, (candidate, _LEADING.match(text, candidate.start()))):
+            form = str(found.lastgroup)
+            name = normalise_header(found[form])
+            kind = own.get(name) or _look_up(name)
+            if name in own or _is_header(found, form, name, kind):
+                yield found.start(), found.end(), found[form], kind, form not in ("inline", "run_on")
+                position = found.end()
+                break
+
+
+def _is_header(found: re.Match[str], form: str, name: str, kind: str | None) -> bool:
+    header = found[form]
+    if form in ("alone", "leading"):
+        # With no colon, "Normal exam." and "POOR MEMORY" must stay text.
+        is_title = header.isupper() or ("." not in found[0][-2:] and header[0].isupper())
+        is_plain = len(name) > 1 if form == "alone" else len(name) > 3 and kind not in (FINDING, TOPIC)
+        return bool(kind) and is_title and is_plain and not _STATES.search(name)
+    if (tail := _TAIL.search(header)) and _look_up(normalise_header(tail[1])):
+        return False
+    return bool(kind) or (header[0].isupper() and name.count(" ") < 4 and not _VERBS.search(name))
 
 
 def _ends(main: NoteSection, header: str) -> bool:

@@ -9,7 +9,9 @@ from adrd_assets.text.sections import NoteSection, split_sections
 MAX_CHARS = 400
 """Longer runs are cut at a clause, so that a model reads all of them."""
 
-_BREAK = re.compile(r"[.!?]+[\"'”’)\]]*(?:\s+|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))|\s*\n\s*|\s+•|\s(?=\d{1,2}\) )")
+_BREAK = re.compile(
+    r"(?<![.!?])[.!?]+[\"'”’)\]]*(?:\s+|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))|(?<!\s)\s*?\n\s*|\s•|\s(?=\d{1,2}\) )"
+)
 _TITLE = re.compile(r"(?:\b(?:Drs?|Mrs?|Ms|Prof|St|Sr|Jr|vs|[Aa]pprox|cf|e\.g|i\.e)|\b(?:Dr|Mrs?|Ms)\.? [A-Z])$")
 _ABBREVIATION = re.compile(
     r"\b(?:[a-z]|pts?|mg|mcg|ml|cc|mm|cm|hrs?|min|sec|yrs?|mos?|wks?|etc|hx|dx|abd|ext|neuro|wt|lbs?|dept|inc|incl|esp"

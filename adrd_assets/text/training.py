@@ -95,7 +95,7 @@ def fine_tune(
 
 def search_recipes(
     build: Callable[[], nn.Module],
-    examples: Examples,
+    examples: Examples | Callable[[int], Examples],
     validation: Examples,
     recipe: Recipe,
     *,

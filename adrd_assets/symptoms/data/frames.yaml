@@ -28,6 +28,12 @@ clauses:
   - "{who} [can|could|is able to|was able to|is still able to|can still|can easily] {task-}[| without difficulty| with no trouble| normally]"
   - "[performance on|her score on|his score on|the result of] {test+} was [impaired|severely impaired|abnormal|defective|well below expectation|at the 1st percentile|in the impaired range|poor|two standard deviations below the mean]"
   - "[performance on|her score on|his score on|the result of] {test-} was [normal|average|within normal limits|intact|in the average range|in the normal range|unremarkable]"
+  - "[on|across] [a task|measures|tests|a brief measure] [of|assessing|that involved|requiring] {ability-}, [he|she|Ms. A|Mr. B] [performed|scored|tended to perform] [within expected limits|in the average range|in the average to high average range|as expected for age|well|within normal limits]"
+  - "[on|across] [a task|measures|tests|a brief measure] [of|assessing|that involved|requiring] {ability+}, [he|she|Ms. A|Mr. B] [performed|scored|tended to perform] [below expected limits|in the borderline range|in the mildly impaired range|in the extremely low range|poorly|far below peers]"
+  - "[the results|her performances|these findings|his scores|the evaluation] [suggested|revealed|indicated|were notable for] [some weaknesses|deficits|notable difficulties|mild impairment|a decline] in {ability+}[|, with relative preservation of {ability-}|, in the context of average {ability-}]"
+  - "[this|the pattern|the decline|his presentation] [may be related to|is likely secondary to|could be explained by|is complicated by] [his|her|the ongoing|the patient's untreated|the above noted] {symptom+}"
+  - "[with regard to|in terms of|as for|regarding] {ability1-}, {who} [has no complaints|denies any changes|is doing well]"
+  - "[with regard to|in terms of|as for|regarding] {ability1+}, {who} [reports problems|has noticed a decline|continues to struggle|is doing poorly]"
 # These say nothing about the patient's present state, and their scope would run on into a joined clause.
 whole:
   - "[his|her|the patient's] [mother|father|brother|sister|aunt|uncle|grandmother|grandfather|son|daughter|cousin] [had|has|suffered from|developed|was treated for|died with|also has] {symptom}[| in old age| at 70| for years]"
@@ -37,6 +43,7 @@ whole:
   - "[side effects include|risks include|this drug can cause|we discussed the risk of|I warned of possible|complications such as|the disease may eventually lead to|patients often develop|she understands the possibility of|risks were explained, including but not limited to] {symptom}"
   - "[tests administered:|we will obtain|the battery included|I have ordered|she will be scheduled for|he was given|next visit we will repeat|measures used were] {test}"
   - "{ability} [was not tested|could not be assessed|will be evaluated|testing was deferred|will be monitored|was not formally examined|should be rechecked in a year]"
+  - "{ability1}: [unable to assess|not tested|deferred|cannot be determined|unable to examine|not evaluated|could not be obtained|pending]"
   - "[we will assess|therapy will address|the goal is to improve|exercises were given for|referred for testing of|this test measures|education was provided about|recommend training in|we will keep an eye on] {ability}"
   - "[goal:|the patient will|in four weeks she will be able to|long-term goal is to|he will be asked to|she was instructed to] {task1}"
   - "[as a child|twenty years ago|in college|in 1985|many years ago|after surgery in 1998] [he|she] had [an episode of|a bout of|transient] {symptom1}[, which resolved completely| that cleared| with full recovery|]"

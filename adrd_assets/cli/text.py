@@ -1,0 +1,91 @@
+"""`adrd text`"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from adrd_assets.cli.options import print_csv
+from adrd_assets.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from resources.device import Device
+
+app = typer.Typer(help="Score each row of a table's text column.", no_args_is_help=True, rich_markup_mode=None)
+
+FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="CSV, TSV, Parquet or xlsx with a text column.")]
+StudyOption = Annotated[
+    Path | None, typer.Option("--study", metavar="STUDY", help="Use this study's model, with its labels and settings.")
+]
+_ROWS_AT_ONCE = 2000
+
+
+def read_rows(file: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator["pl.DataFrame"]:
+    """The named columns of a user's table in batches, as text with no nulls, and each row's number as `row`."""
+    import polars as pl
+
+    from adrd_assets.extracts.sources.base import BROKEN, ROW
+    from adrd_assets.extracts.sources.files import open_sheets
+
+    if not file.is_file():
+        raise InputError(f"There is no file at {file}.")
+    path, columns = file.absolute(), [*required, *optional]
+    sheets = open_sheets(path, path.parent, encoding="utf-8", known=frozenset(required))
+    if not sheets:
+        raise InputError(f"{file}: it is not a table. Give a .csv, .tsv, .parquet or .xlsx file.")
+    if missing := [name for name in required if not sheets[0].has(name)]:
+        raise InputError(f"{file}: column {missing[0]} is missing. Add it, with that name in the first row.")
+    for batch in sheets[0].batches(columns):
+        if (broken := batch.drop_nulls(BROKEN)).height:
+            raise InputError(f"{file}, row {broken[ROW].min()}: it has too many cells. Put quotes around the text.")
+        yield batch.sort(ROW).select(pl.col(columns).fill_null(""), row=ROW)
+
+
+@app.command()
+def symptoms(file: FileArgument, study: StudyOption = None) -> None:
+    """Print impaired, intact or none for seven domains, one row for each row of FILE."""
+    import polars as pl
+
+    from adrd_assets.assets.symptom_model import describe_starter, locate_starter_encoder, open_reader
+    from adrd_assets.progress import console, track
+    from adrd_assets.symptoms.card import PART, Card
+    from adrd_assets.symptoms.counting import name_states, read_texts
+    from resources.device import Device
+
+    texts = [text for batch in read_rows(file, ["text"]) for text in batch["text"]]
+    if study is None:
+        root, device = Path(), Device()
+        parts = {PART: describe_starter(locate_starter_encoder(root)).to_bytes()}
+    else:
+        root, device, parts = _refresh_model(study)
+    card = Card.from_bytes(parts[PART])
+    console.print(f"Reading with {card.describe()}.")
+    reader = open_reader(card, parts, device, root)
+    starts = range(0, max(len(texts), 1), _ROWS_AT_ONCE)
+    print_csv(
+        pl.concat(name_states(read_texts(texts[at : at + _ROWS_AT_ONCE], reader)) for at in track(starts, "Reading"))
+    )
+
+
+def _refresh_model(study: Path) -> tuple[Path, "Device", dict[str, bytes]]:
+    """The study's model as of its latest labels; the starter, if it has no notes."""
+    from adrd_assets.assets.symptom_model import describe_starter, locate_starter_encoder
+    from adrd_assets.graph.refresh import refresh
+    from adrd_assets.graph.study import Study
+    from adrd_assets.symptoms.card import PART
+    from resources.device import Device
+
+    opened = Study.open(study)
+    root, settings, parts = opened.folder.root, opened.settings, {}
+    if opened.wanted_sites():
+        refresh(opened, ["symptom_model"])
+        parts = dict(opened.scan("symptom_model").select("part", "data").collect().iter_rows())
+    if not parts:
+        files = locate_starter_encoder(
+            root, named=settings.symptoms.starter_encoder, notes_encoder=settings.notes.encoder
+        )
+        parts = {PART: describe_starter(files).to_bytes()}
+    return root, Device(settings.operations.device), parts

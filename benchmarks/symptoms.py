@@ -1,0 +1,79 @@
+"""The starter model's accuracy on real sentences, and its speed: `python -m benchmarks.symptoms [accuracy|speed]`."""
+
+import hashlib
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from adrd_assets.assets.symptom_model import describe_starter, locate_starter_encoder, open_reader
+from adrd_assets.schemas.symptoms import DOMAINS
+from adrd_assets.settings.symptoms import SymptomSettings
+from adrd_assets.symptoms.accuracy import measure_accuracy
+from adrd_assets.symptoms.counting import list_sentences, read_texts
+from adrd_assets.symptoms.domains import NONE, read_answers
+from adrd_assets.symptoms.model import Reader
+from adrd_assets.text.network import Classifier, tokenize
+from adrd_assets.text.sentences import split_sentences
+from resources.device import Device
+from resources.models import load_network, load_tokenizer, locate_model
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "clinical_text"
+N_NOTES = 1700
+
+
+def open_starter() -> Reader:
+    return open_reader(describe_starter(locate_starter_encoder(Path())), {}, Device("cpu"), Path())
+
+
+def show_accuracy(reader: Reader) -> None:
+    rows = pl.read_csv(DATA / "symptoms.csv")
+    labelled, answered = read_answers(rows.to_dicts()), read_texts(rows["text"].to_list(), reader)
+    notes = rows["note_id"].to_numpy()
+    is_unread = np.array([hashlib.sha256(note.encode()).digest()[0] % 2 == 1 for note in notes])
+    for title, kept in {"Held-back half": is_unread, "Development half": ~is_unread, "All": is_unread | True}.items():
+        table = measure_accuracy(labelled[kept], answered[kept], notes[kept])
+        print(f"\n| {title}, {kept.sum()} sentences | Impaired: labels, F1 (95%) | Intact: labels, F1 (95%) |")
+        print("|---|---|---|")
+        for domain in ("mean", *DOMAINS) if title == "All" else ("mean",):
+            cells = table.filter(domain=domain).select("n_labelled", "f1", "ci_low", "ci_high").fill_null(np.nan)
+            print(f"| {domain} |", *("{}, {:.2f} ({:.2f}–{:.2f}) |".format(*row) for row in cells.rows()))
+
+
+def clock(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def show_speed(reader: Reader) -> None:
+    texts = pl.read_csv(DATA / "symptoms.csv")["text"].to_list()
+    bert = locate_model("google-bert/bert-base-cased", root=Path())
+    network, sequences = Classifier(load_network(bert), 2, pooling="cls").eval(), tokenize(load_tokenizer(bert), texts)
+    reader(texts[:20]), reader.run(sequences[:20], network)
+    # Eight passes are one pass eight times. Both sides use the same batching.
+    ours, theirs = clock(lambda: reader(texts)), 8 * clock(lambda: reader.run(sequences, network))
+    reports = pl.read_csv(DATA / "mtsamples.csv.gz")
+    splitting = clock(lambda: [split_sentences(text) for text in reports["text"]])
+    # Visits, not operations, and with no credit for sentences that repeat.
+    visits = reports.filter(pl.col("text").str.contains("HISTORY OF PRESENT|HX:|SUBJECTIVE"))
+    notes = visits.with_columns(site=pl.lit(""), patient_id="note_id", provider_id=None)
+    sentences = list_sentences(notes, kinds=SymptomSettings().sections, headers_of=lambda *_: {})["text"].to_list()
+    chances = []
+    reading = clock(lambda: chances.append(reader(sentences))) + splitting * notes.height / reports.height
+    print("\n| Symptoms | Measured |\n|---|---|")
+    print(f"| Splitting notes into sections and sentences | {reports.height / splitting:,.0f} notes/s |")
+    print(f"| Starter model on labelled sentences | {len(texts) / ours:,.0f} sentences/s |")
+    print(f"| Eight float32 BERT-base passes on the same | {len(texts) / theirs:.1f} sentences/s |")
+    print(f"| Ratio | {theirs / ours:.0f}× |")
+    print(f"| Visit notes' sentences that reach the second tier | {(chances[0][:, 0, NONE] < 1).mean():.0%} |")
+    print(f"| {N_NOTES:,} visit notes, scaled from {notes.height} | {reading * N_NOTES / notes.height:.0f} s |")
+
+
+if __name__ == "__main__":
+    starter = open_starter()
+    for part in sys.argv[1:] or ("accuracy", "speed"):
+        {"accuracy": show_accuracy, "speed": show_speed}[part](starter)
