@@ -19,8 +19,8 @@ _INTERVAL = {"ci_low": "95% from", "ci_high": "to"}
 @section("Symptoms in the notes", order=60)
 def symptoms_section(
     page: Page,
-    symptom_cohort_flow: pl.DataFrame,
     symptom_model: pl.LazyFrame,
+    symptom_cohort_flow: pl.DataFrame,
     symptom_training: pl.DataFrame,
     symptom_accuracy: pl.DataFrame,
     symptom_agreement: pl.DataFrame,
@@ -37,8 +37,6 @@ def symptoms_section(
     page.text(f"The latest note of each of {page.count(symptom_counts.height)} patients was read by {card.describe()}.")
     if symptom_training.height:
         page.text(f"Labelled sentences of {page.count(symptom_training.height)} patients trained it.")
-    if settings.separate_models and card.kind != "separate":
-        page.notice(f"This is not the paper's model, which needs {settings.min_labels} of this study's own labels.")
     _show_accuracy(page, symptom_accuracy, symptom_agreement)
     _show_prevalence(page, symptom_counts)
     page.heading("Do the symptoms tell the diagnoses apart?")
