@@ -56,16 +56,17 @@ def _draw_presentation(plan: Plan, people: pl.DataFrame) -> pl.DataFrame:
     """Sex, age, diagnosis, and each symptom domain as the latest note states it."""
     rng, n, clinic = plan.rng("presentation"), plan.patients, load_yaml("clinic")
     flaw, profile = people["flaw"].to_numpy(), people["profile"].to_numpy()
-    if not (plan.subtypes and plan.demographics):
-        profile = None
+    do_differ = plan.subtypes and plan.demographics
 
     def trait(key: str, otherwise: object) -> np.ndarray:
-        return np.full(n, otherwise) if profile is None else np.array([each[key] for each in plan.profiles])[profile]
+        return np.array([each[key] if do_differ else otherwise for each in plan.profiles])[profile]
 
     sex = np.where(rng.random(n) < trait("female", 0.55), "female", "male")
     age = np.clip(rng.normal(74, 7, n) + trait("onset_shift", 0), 56, 95)
     names, kinds = np.array(list(clinic["diagnoses"])), clinic["diagnoses"].values()
-    diagnosis = choose(rng, [kind["share"] for kind in kinds] * np.where(trait("favours", "")[:, None] == names, 2, 1))
+    diagnosis = choose(
+        rng, np.array([kind["share"] for kind in kinds]) * np.where(trait("favours", "")[:, None] == names, 2, 1)
+    )
     diagnosis[flaw == "mixed"] = 0
     chance = np.array([kind["impaired"] for kind in kinds])[diagnosis]
     chance += 0.5 * (1 - chance) * (trait("domain", "")[:, None] == np.array(clinic["domains"]))

@@ -15,7 +15,7 @@ def draw_visits(plan: Plan, people: pl.DataFrame) -> pl.DataFrame:
     everyone, has_clinic = np.arange(plan.patients), (people["group"] != "uncoded").to_numpy()
     routine, _ = repeat_rows(8 + 2 * people["size"].to_numpy())
     yearly, year = repeat_rows((last - anchor) // 365)
-    parts = [
+    parts: list[tuple[np.ndarray, np.ndarray, np.ndarray | bool]] = [
         (everyone, start, False),
         (routine, rng.integers(start[routine], anchor[routine] + HORIZON_DAYS), False),
         (everyone, anchor, has_clinic),

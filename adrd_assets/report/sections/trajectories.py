@@ -5,14 +5,12 @@ from typing import Any
 import polars as pl
 
 from adrd_assets.report import pathway_plots as plots
+from adrd_assets.report import pathway_states
 from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.report.pathway_states import BY_SITE
 from adrd_assets.settings.trajectories import ProgressionSettings, TrajectorySettings
-from adrd_assets.stats.curves import bin_curves
 
-_BY_SITE = (("site",),)
 _AUROC = {"auroc": "AUROC", "ci_low": "95% from", "ci_high": "to"}
-_NAMED = pl.format("S{}", "state").alias("state")
-_FEATURES_ON_PAGE = 4
 
 
 @section("Pathways from mild cognitive impairment", order=80)
@@ -52,10 +50,10 @@ def trajectories_section(
         return table.join(trajectory_metrics.filter("has_signal"), on="site", how="semi", maintain_order="left")
 
     if trajectory_metrics["has_signal"].any():
-        _show_states(page, believed(trajectory_dendrogram), believed(trajectory_features))
-        _show_landmark(page, believed(trajectory_landmark), believed(trajectory_incidence))
-        _show_pathways(page, believed(trajectory_pathways))
-        _show_transitions(page, believed(trajectory_transitions))
+        pathway_states.show_states(page, believed(trajectory_dendrogram), believed(trajectory_features))
+        pathway_states.show_landmark(page, believed(trajectory_landmark), believed(trajectory_incidence))
+        pathway_states.show_pathways(page, believed(trajectory_pathways))
+        pathway_states.show_transitions(page, believed(trajectory_transitions))
     _show_stability(page, trajectory_metrics, trajectory_transfer)
     page.method(_describe_method(inputs, settings, vocabularies))
 
@@ -87,7 +85,7 @@ def _show_cohort(page: Page, summary: pl.DataFrame) -> None:
         summary,
         caption="The cohort, by what ended each patient's follow-up. Censored means that the records ended.",
         rule=[
-            Counts("n", derived=("median_age", "median_years", "n_female"), within=_BY_SITE),
+            Counts("n", derived=("median_age", "median_years", "n_female"), within=BY_SITE),
             Counts("n_female", of="n"),
         ],
         headers={"site": "Site", "outcome": "Outcome", "n": "Patients", "n_female": "Women"}
@@ -109,102 +107,9 @@ def _show_prediction(page: Page, metrics: pl.DataFrame, calibration: pl.DataFram
         | {"calibration_error": "Calibration error"},
     )
     caption = "Predicted against observed risk. Points on the diagonal mean that the risks can be taken at face value."
-    rule = Counts("n_converted", of="n", derived=("observed",), within=_BY_SITE)
+    rule = Counts("n_converted", of="n", derived=("observed",), within=BY_SITE)
     shown = page.table("trajectory_calibration", calibration, caption=caption, rule=rule, show=False)
     plots.show_by_site(page, "trajectory_calibration", shown, plots.draw_calibration, caption, height=2.6)
-
-
-def _show_states(page: Page, dendrogram: pl.DataFrame, features: pl.DataFrame) -> None:
-    page.heading("The states")
-    caption = "How histories group. Long branches mean distinct states. S1 has the lowest predicted risk at each site."
-    shown = page.table("trajectory_dendrogram", dendrogram, caption=caption, rule=(), show=False)
-    plots.show_by_site(page, "trajectory_dendrogram", shown, plots.draw_dendrogram, caption, height=2.8)
-    statistics = ("prevalence", "prevalence_ratio", "chi2", "p_adjusted", "p_between_states")
-    # The ratio gives away how many patients have the feature in the other states.
-    rules = [Counts("n", of="n_state", derived=statistics), Counts("n_elsewhere", derived=statistics[1:])]
-    page.table("trajectory_features", features, caption="Each state's 20 leading features.", rule=rules, show=False)
-    marks = pl.col("description").filter(pl.col("p_adjusted") < 0.05).head(_FEATURES_ON_PAGE).str.join("; ")
-    page.table(
-        "trajectory_state_marks",
-        features.group_by("site", "state", maintain_order=True)
-        .agg(marks=marks.replace("", "No feature"))
-        .with_columns(_NAMED),
-        caption="What was recorded clearly more often in each state over the past year. This describes the states, "
-        "which were built from the same records, and shows no cause. A state with no marks is defined by what it "
-        "lacks, or by the time that has passed. The tests are in tables/trajectory_features.csv.",
-        rule=(),
-        headers={"site": "Site", "state": "State", "marks": "Marked by"},
-    )
-
-
-def _show_landmark(page: Page, landmark: pl.DataFrame, incidence: pl.DataFrame) -> None:
-    page.heading("Conversion by the state at 12 months")
-    ratios = ("hazard_ratio", "ci_low", "ci_high")
-    page.table(
-        "trajectory_landmark",
-        landmark.with_columns(_NAMED),
-        caption="The fair comparison of states: everyone is timed from the same moment. Hazard ratios are adjusted "
-        "for age and sex, against the commonest state in which anyone converted.",
-        rule=[
-            Counts("n", derived=("n_converted", *ratios), within=_BY_SITE),
-            Counts("n_converted", derived=ratios),
-            Counts("n_converted", of="n", within=_BY_SITE),
-        ],
-        headers={"site": "Site", "state": "State", "n": "Patients", "n_converted": "Reached AD"}
-        | {"hazard_ratio": "Hazard ratio", "ci_low": "95% from", "ci_high": "to"},
-    )
-    # Numbers at risk are not published and shares are rounded, so only a curve's steps can tell of a few people.
-    remaining = pl.col("n_at_risk").max().over("site", "state") - pl.col("n_events")
-    curves = incidence.filter(pl.col("n_at_risk") > 0).with_columns(n_at_risk=remaining, n_competing=0)
-    curves = bin_curves(curves, by=["site", "state"], min_cell=page.min_cell).filter(pl.len().over("site", "state") > 1)
-    curves = curves.select("site", "state", "time", pl.col("estimate", "ci_low", "ci_high").round(2))
-    caption = (
-        "The share who reached AD, with death as a competing risk and 95% bands. Curves that part mean states with "
-        "different outlooks. Points that rest on few patients are left out."
-    )
-    shown = page.table("trajectory_incidence", curves, caption=caption, rule=(), show=False)
-    plots.show_by_site(page, "trajectory_incidence", shown, plots.draw_incidence, caption)
-
-
-def _show_pathways(page: Page, pathways: pl.DataFrame) -> None:
-    page.heading("The pathways")
-    derived = ("converted_share", "ad_by_5_years")
-    shown = page.table(
-        "trajectory_pathways",
-        pathways,
-        caption="How the commonest pathways ended. Read this as description only: a long pathway needs a long time "
-        "without AD, so pathways would differ even if the records meant nothing.",
-        rule=[
-            Counts("n", derived=("n_converted", "n_died", "n_censored", "usual_outcome", *derived), within=_BY_SITE),
-            Counts("n_converted", of="n", derived=(*derived, "n_censored"), within=_BY_SITE),
-            Counts("n_converted", derived=("median_days_to_ad",)),
-            Counts("n_died", of="n", derived=("n_censored",), within=_BY_SITE),
-            Counts("n_censored", of="n", derived=("n_died",), within=_BY_SITE),
-        ],
-        headers={"site": "Site", "pathway": "Pathway", "n": "Patients", "n_converted": "Reached AD", "n_died": "Died"}
-        | {"usual_outcome": "Most had", "median_days_to_ad": "Median days to AD", "ad_by_5_years": "Risk by 5 years"},
-    )
-    caption = (
-        "The common pathways, from the first state to their end. A band's width is its number of patients. Where the "
-        "table hides a count, the whole band goes to the outcome that most had."
-    )
-    plots.show_by_site(page, "trajectory_flow", shown, plots.draw_flow, caption, height=3.6)
-
-
-def _show_transitions(page: Page, transitions: pl.DataFrame) -> None:
-    rule = Counts("n", derived=("share",), within=(("site", "state"),))
-    shown = page.table("trajectory_transitions", transitions, caption="Moves between states.", rule=rule, show=False)
-    ends = [f"S{state}" for state in transitions["state"].unique().sort()] + ["AD", "died", "censored"]
-    percent = pl.format("{}%", (100 * pl.col("share")).round().cast(pl.Int64)).fill_null("†")
-    cells = [percent.filter(pl.col("to") == end).first().fill_null("0%").alias(end) for end in ends]
-    page.table(
-        "trajectory_transition_matrix",
-        shown.group_by("site", "state", maintain_order=True).agg(cells).with_columns(_NAMED),
-        caption="Where patients were 6 months after being in each state. † hides a move that few patients made, or "
-        "one that would give it away.",
-        rule=(),
-        headers={"site": "Site", "state": "From"} | {end: end for end in ends},
-    )
 
 
 def _show_stability(page: Page, metrics: pl.DataFrame, transfer: pl.DataFrame) -> None:
