@@ -14,7 +14,7 @@ WINDOW_DAYS = YEAR_DAYS / 4
 PREFIX_DAYS = 2 * WINDOW_DAYS
 MAX_PREFIXES = 20
 ALWAYS = -1
-"""The window number of what holds in every window: age, sex and race."""
+"""The window number of what holds in every window: age, sex, race and the history before MCI."""
 MAX_FEATURES = 2000
 MIN_PATIENTS = 5
 

@@ -40,7 +40,7 @@ def build_windows(
         day = (pl.col("date") - pl.col("index_date")).dt.total_days()
         return (
             records.join(people.lazy(), on=PATIENT)
-            .with_columns(window=(day / WINDOW_DAYS).floor().clip(0).cast(pl.Int32))
+            .with_columns(window=(day / WINDOW_DAYS).floor().clip(ALWAYS).cast(pl.Int32))
             .filter(day >= -settings.history_days, pl.col("window") < pl.col("n_windows"))
         )
 
@@ -64,11 +64,17 @@ def build_windows(
     meanings = pl.concat(table.select(MEANING) for table in (conditions, drugs, traits))
     meanings = meanings.sort(MEANING).unique("feature", keep="last", maintain_order=True).with_row_index("number")
     numbers = meanings.lazy().select("feature", "number")
-    parts = [
+    recorded = [
         coded.join(conditions.lazy().join(numbers, on="feature"), on=CODE),
         prescribed.join(drugs.lazy().join(numbers, on="feature"), on=DRUG, nulls_equal=True),
-        traits.lazy().join(numbers, on="feature"),
     ]
+    # What came before MCI is a feature of its own, so that it cannot blur what appears after.
+    shift = pl.when(pl.col("window") == ALWAYS).then(pl.col("number") + meanings.height).otherwise("number")
+    parts = [*(part.with_columns(number=shift) for part in recorded), traits.lazy().join(numbers, on="feature")]
+    earlier = meanings.with_columns(
+        pl.col("number") + meanings.height, pl.col("feature") + " before", pl.col("description") + " (before MCI)"
+    )
+    meanings = pl.concat([meanings, earlier])
     cells = pl.concat(part.select("patient", "window", "number") for part in parts).unique().collect(engine="streaming")
     cells = cells.sort(pl.all())
     held = cells.group_by("number").agg(n_patients=pl.col("patient").n_unique())

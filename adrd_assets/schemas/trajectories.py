@@ -45,7 +45,7 @@ class ProgressionSummary(SiteTable):
 class ProgressionWindows(PatientTable):
     """The pathway model's input: what was recorded in each 3-month window after the index date."""
 
-    window: int = column("From 0; -1 for age, sex and race, which hold in every window", ge=-1)
+    window: int = column("From 0; -1 for age, sex, race and earlier history, which hold in every window", ge=-1)
     feature: str = column("Vocabulary and code, such as 'Phecode:250.2'")
 
 

@@ -28,7 +28,7 @@ class ProgressionSettings(Section):
     exclude_other_dementia: bool = True
     """Leave out patients who already had a dementia other than AD."""
     history_days: int = Field(365, ge=0)
-    """Records from this long before the first MCI diagnosis join the first window."""
+    """Records from this long before the first MCI diagnosis are read too, as features of their own."""
     hide_announcements: bool = True
     """Keep dementia codes and drugs out of the input, and drug codes that nothing identifies."""
     phecode_map: UserFile | None = None

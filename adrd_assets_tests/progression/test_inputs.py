@@ -59,8 +59,8 @@ def test_follow_up_ends_at_ad_death_or_the_last_record():
 
 def test_windows_hold_only_whole_half_years_before_conversion():
     codes = [(-100, "E119"), (91, "J449"), (92, "M810"), (365, "K219"), (366, "L409"), (500, "G309")]
-    windows = prepare(site({"p": USUAL + codes}))[1].windows.filter(pl.col("window") >= 0)
-    categories = [(0, "250"), (0, "331"), (0, "496"), (1, "733"), (3, "530")]
+    windows = prepare(site({"p": USUAL + codes}))[1].windows.filter(pl.col("feature").str.starts_with("ICD"))
+    categories = [(-1, "250 before"), (0, "331"), (0, "496"), (1, "733"), (3, "530")]
     assert windows.select("window", pl.col("feature").str.strip_prefix("ICD9CM:")).rows() == categories
 
 

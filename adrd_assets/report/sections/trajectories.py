@@ -137,14 +137,15 @@ def _show_stability(page: Page, metrics: pl.DataFrame, transfer: pl.DataFrame) -
 
 
 def _describe_method(inputs: ProgressionSettings, settings: TrajectorySettings, vocabularies: str) -> str:
+    history = f", each with the history of the {inputs.history_days} days before it" if inputs.history_days else ""
     target = (
         "the half-yearly hazards of AD and death, censoring patients at their last record"
         if settings.censor
         else "whether AD was ever coded"
     )
     return (
-        f"Pathways follow Xu et al. (2023). Records after the first MCI diagnosis were cut into 3-month windows, the "
-        f"first of which also held the {inputs.history_days} days before it. {vocabularies} Dementia codes and drugs "
+        f"Pathways follow Xu et al. (2023). Records after the first MCI diagnosis were cut into 3-month windows"
+        f"{history}. {vocabularies} Dementia codes and drugs "
         f"were {'left out' if inputs.hide_announcements else 'kept'}. An LSTM of {settings.hidden_size} units learned, "
         f"every 6 months, {target}. Patients were split into {settings.folds} folds, each scored by a network trained "
         f"on the others. Held-out hidden states were aligned by Procrustes rotation and clustered by Ward's method"
