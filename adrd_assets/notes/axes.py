@@ -11,8 +11,8 @@ MIN_PROVIDER_NOTES = 5
 MAX_HABITS = 12
 PROTECTED_AXES = (30, 15, 7, 3)
 # The share of an axis's variance that providers must explain. Case mixes of 90:10 and 10:90 explain 0.64 at most.
-SHIFT_SHARE, SIGNATURE_SHARE = 0.4, 0.8
-TRAIL_Z = 2
+SHIFT_SHARE, SIGNATURE_SHARE = 0.4, 0.75
+MAX_SKEW = 0.25
 DIFFUSION_STEPS = 8
 NEIGHBOUR_SHARE, MAX_NEIGHBOURS = 0.3, 120
 
@@ -42,11 +42,14 @@ def _find_shifts(rows: np.ndarray, author: np.ndarray) -> np.ndarray:
 
     Under case mix, a provider's less usual patients trail off towards everyone else's, which shows as skew.
     """
-    axes, expected, scores = _compare_providers(rows, author, np.empty((rows.shape[1], 0)))
+    axes = _find_provider_axes(rows, author, protected=0)
+    scores = rows @ axes
+    expected = average_rows(scores, author)[author] if axes.size else scores
     residuals = scores - expected
-    trail = -(expected * residuals**3).sum(axis=0)
-    is_trailing = trail > TRAIL_Z * np.sqrt(6 * (expected**2).sum(axis=0)) * residuals.std(axis=0) ** 3
-    return axes[:, (expected.var(axis=0) > SHIFT_SHARE * scores.var(axis=0)) & ~is_trailing]
+    skew = -(expected * residuals**3).mean(axis=0) / (expected.std(axis=0) * residuals.std(axis=0) ** 3 + 1e-30)
+    # Where notes are too few to be sure of a skew, a hint of one keeps the axis.
+    is_level = skew < min(MAX_SKEW, 2 * np.sqrt(6 / len(rows)))
+    return axes[:, is_level & (_test_shares(rows, author, axes, protected=0) > SHIFT_SHARE)]
 
 
 def _find_signatures(rows: np.ndarray, author: np.ndarray) -> np.ndarray:
@@ -55,24 +58,40 @@ def _find_signatures(rows: np.ndarray, author: np.ndarray) -> np.ndarray:
     Kinds of patient also differ within one provider's notes and habits do not, so the widest within-provider axes are
     protected. Part of a strong habit lies along them too, so fewer are protected while providers still stand apart.
     """
-    within = find_principal_axes(rows - average_rows(rows, author)[author], min(PROTECTED_AXES[0], len(rows) // 3))
     found = []
     for count in PROTECTED_AXES:
-        axes, expected, scores = _compare_providers(rows, author, within[:, :count])
-        found.append(axes[:, expected.var(axis=0) > SIGNATURE_SHARE * scores.var(axis=0)])
+        axes = _find_provider_axes(rows, author, protected=count)
+        found.append(axes[:, _test_shares(rows, author, axes, protected=count) > SIGNATURE_SHARE])
         if not found[0].size:
             break
         rows = rows - rows @ found[-1] @ found[-1].T
     return np.hstack(found)
 
 
-def _compare_providers(rows: np.ndarray, author: np.ndarray, protected: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The main axes of providers' means, at right angles to `protected`; each row's provider's score; and its own."""
+def _find_provider_axes(rows: np.ndarray, author: np.ndarray, *, protected: int) -> np.ndarray:
+    """The main axes of providers' means, at right angles to that many of the widest within-provider axes."""
     means = average_rows(rows, author)
-    free = (means - means @ protected @ protected.T) * np.sqrt(np.bincount(author))[:, None]
+    free = (means - rows.mean(axis=0)) * np.sqrt(np.bincount(author))[:, None]
+    if protected:
+        within = find_principal_axes(rows - means[author], min(protected, len(rows) // 2))
+        free = free - free @ within @ within.T
     _, spread, axes = np.linalg.svd(free, full_matrices=False)
-    axes = axes[spread > 1e-5][:MAX_HABITS].T
-    return axes, (means @ axes)[author], rows @ axes
+    return axes[spread > 1e-5][:MAX_HABITS].T
+
+
+def _test_shares(rows: np.ndarray, author: np.ndarray, axes: np.ndarray, *, protected: int) -> np.ndarray:
+    """The share of each axis's variance that providers explain, in notes that took no part in finding it.
+
+    With more dimensions than notes, some axis always parts the providers. So the axes are found again on half of each
+    provider's notes, and judged on the other half.
+    """
+    order = np.argsort(author, kind="stable")
+    fitted, tested = order[::2], order[1::2]
+    again = _find_provider_axes(rows[fitted], author[fitted], protected=protected)
+    scores = rows[tested] @ again @ (again.T @ axes)
+    if not scores.size:
+        return np.empty(0)
+    return average_rows(scores, author[tested])[author[tested]].var(axis=0) / (scores.var(axis=0) + 1e-30)
 
 
 def find_broad_axes(rows: np.ndarray, count: int) -> np.ndarray:

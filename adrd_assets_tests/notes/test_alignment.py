@@ -5,6 +5,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from adrd_assets.notes import transport as transporting
 from adrd_assets.notes.alignment import draw_flat_map, fit, transform
+from adrd_assets.notes.axes import find_habit_axes
 from adrd_assets.settings.notes import NoteSettings
 
 
@@ -37,6 +38,12 @@ def test_habits_alone_make_no_clusters():
     assert adjusted_rand_score(provider, split(vectors).labels_) == 1
     coordinates = fit(vectors, provider, settings=NoteSettings(), seed=0).coordinates
     assert adjusted_rand_score(provider, split(coordinates).labels_) < 0.05
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_cohorts_case_mix_is_not_taken_for_habit(seed):
+    vectors, _, provider = plant(60, habit=0, spread=0.5, seed=seed)
+    assert find_habit_axes(vectors, provider).size == 0
 
 
 def test_the_model_is_no_larger_for_more_patients():
