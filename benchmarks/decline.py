@@ -126,14 +126,14 @@ def screening() -> None:
         ]
         notes = pl.DataFrame(records, ["site", "patient_id", "note_id", "date", "provider_id", "text"], orient="row")
         read = list(read_notes(notes.lazy(), model, headers=HeaderSettings(), cache=remember))
-        listed = rank_patients(notes.select("site", "patient_id", age=70).unique(), iter(read), threshold=0.5)
-        by_any = pl.concat(read).filter(pl.col("probability") >= 0.5)
-        return [f"{each['patient_id'].n_unique() / n_patients:.1%}" for each in (by_any, listed)]
+        people = notes.select("site", "patient_id", age=70).unique()
+        listed = [pl.concat(read).filter(pl.col("probability") >= 0.5)]
+        listed += [rank_patients(people, iter(read), threshold=threshold) for threshold in (0.5, 0.8, 0.9)]
+        return [f"{each['patient_id'].n_unique() / n_patients:.1%}" for each in listed]
 
-    for size in (10, 100, 1000, 3000):
-        rows.append([size, *count_listed(size, 0), count_listed(size, 1)[1], count_listed(size, 3)[1]])
-    header = ["sections without evidence", "false alarms, any section", "false alarms, the list"]
-    print_table([*header, "listed, with 1 true section", "with 3"], rows)
+    for n_evidence in (0, 1, 3):
+        rows += [[n_evidence, size, *count_listed(size, n_evidence)] for size in (10, 100, 1000, 3000)]
+    print_table(["sections with evidence", "without", "any section at 0.5", "the list at 0.5", "0.8", "0.9"], rows)
 
 
 def lead() -> None:
