@@ -128,12 +128,12 @@ def screening() -> None:
         read = list(read_notes(notes.lazy(), model, headers=HeaderSettings(), cache=remember))
         people = notes.select("site", "patient_id", age=70).unique()
         listed = [pl.concat(read).filter(pl.col("probability") >= 0.5)]
-        listed += [rank_patients(people, iter(read), threshold=threshold) for threshold in (0.5, 0.8, 0.9)]
+        listed += [rank_patients(people, iter(read), threshold=threshold) for threshold in (0.5, 0.7, 0.9)]
         return [f"{each['patient_id'].n_unique() / n_patients:.1%}" for each in listed]
 
     for n_evidence in (0, 1, 3):
         rows += [[n_evidence, size, *count_listed(size, n_evidence)] for size in (10, 100, 1000, 3000)]
-    print_table(["sections with evidence", "without", "any section at 0.5", "the list at 0.5", "0.8", "0.9"], rows)
+    print_table(["sections with evidence", "without", "any section at 0.5", "the list at 0.5", "0.7", "0.9"], rows)
 
 
 def lead() -> None:

@@ -1,6 +1,6 @@
 """A study's labelled sections, and whether there are enough of them."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -12,13 +12,18 @@ MAX_CORPUS_NOTES = 10_000
 """word2vec learns from a sample of this many notes."""
 
 
-def gather_labelled(labels: Iterable[Answered], notes: pl.LazyFrame) -> pl.DataFrame:
-    """The note, `text`, `set` and `label` of each section that the labellers settled, and whose note is still there."""
+def keep_present(labels: Sequence[Answered], patients: pl.LazyFrame) -> list[Answered]:
+    """Labels go with their patient's extract. Those that were imported with no patient have no site."""
+    named = patients.filter(pl.col("patient_id").is_in([label.patient_id for label in labels]))
+    present = set(named.select(PATIENT).collect().iter_rows()) if labels else set()
+    return [label for label in labels if not label.site or (label.site, label.patient_id) in present]
+
+
+def gather_labelled(labels: Sequence[Answered]) -> pl.DataFrame:
+    """The note, `text`, `set` and `label` of each section that the labellers settled."""
     settled = settle_labels(labels, ["decline"]).drop_nulls("decline").filter(pl.col("may_train") | pl.col("is_random"))
-    present = notes.select(NOTE).join(settled.lazy(), on=NOTE).collect(engine="streaming")
     name = pl.when("is_random").then(pl.lit("II")).otherwise(pl.lit("I"))
-    label = (pl.col("decline") == "yes").cast(pl.Int64)
-    return present.select(*NOTE, "text", set=name, label=label).sort(*NOTE, "text")
+    return settled.select(*NOTE, "text", set=name, label=(pl.col("decline") == "yes").cast(pl.Int64))
 
 
 def can_train(labelled: pl.DataFrame, *, min_per_class: int, folds: int) -> bool:
@@ -28,15 +33,10 @@ def can_train(labelled: pl.DataFrame, *, min_per_class: int, folds: int) -> bool
 
 
 def draw_corpus(notes: pl.LazyFrame, labelled: pl.DataFrame) -> list[str]:
-    """Text for word2vec: the notes of patients who are not in set II."""
+    """Text for word2vec: set I, and notes of patients who are not in set II."""
     allowed = notes.join(labelled.lazy().filter(set="II"), on=PATIENT, how="anti")
     keys = allowed.select(NOTE).collect(engine="streaming")
     lots = pl.Series([draw_lot(*key) for key in keys.iter_rows()], dtype=pl.Float64)
     drawn = keys.with_columns(lot=lots).bottom_k(MAX_CORPUS_NOTES, by="lot")
-    return (
-        notes.join(drawn.lazy(), on=NOTE)
-        .select("lot", "text")
-        .collect(engine="streaming")
-        .sort("lot")["text"]
-        .to_list()
-    )
+    sample = notes.join(drawn.lazy(), on=NOTE).select("lot", "text").collect(engine="streaming").sort("lot")
+    return [*labelled.filter(set="I")["text"], *sample["text"]]

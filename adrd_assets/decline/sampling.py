@@ -80,4 +80,6 @@ def draw_sets(sections: pl.DataFrame, notes: pl.LazyFrame, *, sizes: tuple[int, 
     )
     text = pl.col("text").str.slice("start", pl.col("end") - pl.col("start"))
     found = notes.select(*NOTE, "text").join(drawn.lazy(), on=NOTE).with_columns(text)
-    return found.collect(engine="streaming").sort("set", "position")
+    # No guess is shown: it would pull the labels towards one of the models that they compare.
+    queue = found.with_columns(is_random=pl.col("set") == "II", guess=pl.lit("null"))
+    return queue.collect(engine="streaming").sort("set", "position")

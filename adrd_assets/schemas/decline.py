@@ -4,6 +4,7 @@ import polars as pl
 
 from adrd_assets.schemas.base import PATIENT, PatientTable, SiteTable, Table, Weights, column, optional
 from adrd_assets.schemas.criteria import Exclusions, Flow
+from adrd_assets.schemas.labelling import Agreement, LabelQueue
 
 SETS = ("I", "II")
 
@@ -27,25 +28,25 @@ class DeclineCohortExclusions(Exclusions):
     """Who was left out of the decline cohort, and by which criterion."""
 
 
-class _NoteSection(PatientTable):
-    note_id: str = column("The note")
-    start: int = column("The character at which the section starts", ge=0)
-    end: int = column("The character after its last", ge=0)
-    kind: str = column("History, examination and so on")
-
-
-class DeclineSections(_NoteSection):
+class DeclineSections(PatientTable):
     """The sections of the cohort's notes from the years before the first MCI code."""
 
+    note_id: str = column("The note")
+    start: int = column("Its first character in the note, from 0", ge=0)
+    end: int = column("One past its last character", ge=0)
+    kind: str = column("History, examination and so on")
     has_keyword: bool = column("Whether it passes the keyword filter")
 
 
-class DeclineSets(_NoteSection):
-    """The sections offered for labelling. No patient is in both sets."""
+class SectionQueue(LabelQueue):
+    """The sections that `adrd label` offers. No patient is in both sets."""
 
     set: str = column("I has a keyword and trains the models; II is unfiltered and only tests", isin=SETS)
-    position: int = column("The order of labelling. However far it goes, the labelled sections are a fair sample")
-    text: str = column("The section")
+    kind: str = column("History, examination and so on")
+
+
+class DeclineAgreement(Agreement):
+    """How far labellers agree on the sections that several of them answered."""
 
 
 class DeclineModel(Weights):

@@ -36,7 +36,7 @@ class DeclineSettings(Section):
     """A section with this probability or more is evidence."""
     screening: bool = True
     """Write the screening list of patients who have evidence and no cognitive diagnosis."""
-    screening_threshold: float = Field(0.5, gt=0, lt=1)
+    screening_threshold: float = Field(0.7, gt=0, lt=1)
     """The lowest patient score that is listed."""
 
 

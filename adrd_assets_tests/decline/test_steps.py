@@ -4,8 +4,9 @@ import polars as pl
 import pytest
 
 from adrd_assets.assets import decline as steps
+from adrd_assets.assets import decline_models as models
 from adrd_assets.errors import Unavailable
-from adrd_assets.graph.step import Run
+from adrd_assets.graph.step import Needs, Run
 from adrd_assets.report.page import Listing, Page
 from adrd_assets.report.sections.decline import decline_section
 from adrd_assets.schemas import canonical
@@ -100,7 +101,7 @@ def test_who_enters_the_cohort_and_which_notes_count(tmp_path):
             "no code": ([("I10", 0)], [(CONCERN, -9)]),
         },
     )
-    done = site.do(steps.decline_cohort, steps.decline_model, steps.cognitive_decline)
+    done = site.do(steps.decline_cohort, models.decline_model, steps.cognitive_decline)
     assert done["decline_cohort_flow"]["n_excluded"].to_list() == [0, 1, 1, 1, 1]
     found = done["cognitive_decline"]["patient_id", "lead_days", "n_evidence_notes"].rows()
     assert found == [("early", 1461, 2), ("other code", 9, 1), ("same day", None, 0)]
@@ -112,7 +113,7 @@ def test_who_enters_the_cohort_and_which_notes_count(tmp_path):
 @pytest.mark.parametrize("lead_days", [200, 700])
 def test_a_planted_lead_is_recovered_and_a_second_run_reads_nothing(tmp_path, lead_days):
     site, truth = make_simulated(tmp_path, lead_days=lead_days)
-    found = site.do(steps.decline_cohort, steps.decline_model, steps.cognitive_decline)["cognitive_decline"]
+    found = site.do(steps.decline_cohort, models.decline_model, steps.cognitive_decline)["cognitive_decline"]
     both = found.join(truth, on="patient_id")
     assert both["lead_days_right"].count() > 50
     assert both["first_evidence_date"].eq_missing(both["first_evidence_date_right"]).all()
@@ -127,14 +128,14 @@ def test_the_sets_share_no_patient_and_set_one_goes_round_the_patients(tmp_path)
     site = make_site(tmp_path, people)
     n_training = sum(not is_held_out("a", name) for name in people)
     labelling = DeclineLabelSettings(set_one_size=2 * n_training, set_two_size=20)
-    drawn = site.do(steps.decline_cohort, steps.decline_sets, labelling=labelling)["decline_sets"]
+    drawn = site.do(steps.decline_cohort, models.section_queue, labelling=labelling)["section_queue"]
     first, second = drawn.filter(set="I"), drawn.filter(set="II")
     assert not set(first["patient_id"]) & set(second["patient_id"])
     assert first.n_unique(["patient_id", "kind"]) == first.height == 2 * n_training
     assert set(first["text"]) == {"HPI: Mild cough.", "EXAM: Normal speech."}
     assert second.height == 20 and "MEDICATIONS: Aspirin." in second["text"]
-    again = site.do(steps.decline_cohort, steps.decline_sets, notes=site.given["notes"].reverse())
-    assert again["decline_sets"].equals(drawn)
+    again = site.do(steps.decline_cohort, models.section_queue, notes=site.given["notes"].reverse())
+    assert again["section_queue"].equals(drawn)
 
 
 def test_the_screening_list(tmp_path):
@@ -153,7 +154,7 @@ def test_the_screening_list(tmp_path):
             "dead": ([], [(CONCERN, 0)]),
         },
     )
-    done = site.do(steps.decline_model, steps.decline_screening)
+    done = site.do(models.decline_model, steps.decline_screening)
     scores = dict(done["decline_screening"]["patient_id", "score"].rows())
     assert set(scores) == {"<b>", "late concern", "thin", "copied"}
     assert scores["copied"] == scores["thin"]
@@ -172,21 +173,15 @@ def test_the_screening_list(tmp_path):
 
 def test_a_site_without_notes_is_told_why(tmp_path):
     site = make_site(tmp_path, {"p": ([("G31.84", 0)], [])})
-    site.do(steps.decline_cohort, decline_model=tables.DeclineModel.blank())
-    for step in (
-        steps.decline_sets,
-        steps.decline_model,
-        steps.decline_comparison,
-        steps.cognitive_decline,
-        steps.decline_screening,
-    ):
+    site.do(steps.decline_cohort, models.decline_model)
+    for step in (models.section_queue, models.decline_comparison, steps.cognitive_decline, steps.decline_screening):
         with pytest.raises(Unavailable):
             site.do(step)
 
 
 def test_the_comparison_runs_once_there_are_enough_labels(tmp_path):
     site, truth = make_simulated(tmp_path)
-    drawn = site.do(steps.decline_cohort, steps.decline_sets)["decline_sets"]
+    drawn = site.do(steps.decline_cohort, models.section_queue)["section_queue"]
     dated = drawn.join(site.given["notes"].select("note_id", "date"), on="note_id").join(truth, on="patient_id")
     answers = [
         labels.Label(
@@ -198,12 +193,12 @@ def test_the_comparison_runs_once_there_are_enough_labels(tmp_path):
         for row in dated.iter_rows(named=True)
     ]
     labels.append(site.run.study, "sections", answers)
-    done = site.do(steps.decline_comparison, labelling=DeclineLabelSettings(min_per_class=5000, resamples=100))
+    done = site.do(models.decline_comparison, labelling=DeclineLabelSettings(min_per_class=5000, resamples=100))
     assert set(done["decline_metrics"]["model"]) == {"cues, no site labels"}
     assert "5000 sections" in site.run.remarks[0]
 
     labelling = DeclineLabelSettings(min_per_class=10, folds=2, epochs=3, resamples=100)
-    work = (steps.decline_model, steps.decline_comparison, steps.cognitive_decline, steps.decline_screening)
+    work = (models.decline_model, models.decline_comparison, steps.cognitive_decline, steps.decline_screening)
     done = site.do(*work, labelling=labelling, settings=DeclineSettings(model="network"))
     metrics = done["decline_metrics"]
     assert metrics.height == 14 and metrics.filter(set="I")["auroc"].min() > 0.9
@@ -211,9 +206,19 @@ def test_the_comparison_runs_once_there_are_enough_labels(tmp_path):
     assert set(done["cognitive_decline"]["model"]) == {"network"}
 
     page = Page("", min_cell=11)
-    names = ("decline_cohort_flow", "cognitive_decline", "decline_metrics", "decline_curves", "decline_keywords")
-    decline_section(
-        page, *(done[name] for name in names), done["decline_screening_totals"], done["settings"], labelling
-    )
+    needs = Needs.of(decline_section.function)
+    decline_section(page, **{name: done[name] for name in (*needs.tables, *needs.sections)})
     assert "months before the code" in page.findings[0]
     assert {"decline_metrics", "decline_curves"} <= {each.name for each in page.blocks if isinstance(each, Listing)}
+
+
+def test_labels_leave_with_their_patient_unless_they_name_none(tmp_path):
+    site = make_site(tmp_path, {"p": ([], [])})
+    starter = site.do(models.decline_model)["decline_model"]
+
+    def fit_with(site_name, patient):
+        labels.append(site.run.study, "sections", [labels.Label(site_name, patient, "", CONCERN, {"decline": "no"}, "a", False)])
+        return site.do(models.decline_model)["decline_model"]
+
+    assert fit_with("a", "gone").equals(starter)
+    assert not fit_with("", "0.5").equals(starter)

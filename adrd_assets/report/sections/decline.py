@@ -28,6 +28,7 @@ def decline_section(
     decline_metrics: pl.DataFrame,
     decline_curves: pl.DataFrame,
     decline_keywords: pl.DataFrame,
+    decline_agreement: pl.DataFrame,
     decline_screening_totals: pl.DataFrame,
     settings: DeclineSettings,
     labelling: DeclineLabelSettings,
@@ -35,9 +36,13 @@ def decline_section(
     if not page.is_absent("cognitive_decline") and cognitive_decline.height:
         _show_lead(page, cognitive_decline, settings)
         page.flow("decline_cohort_flow", decline_cohort_flow, caption="Whose earlier notes were read.")
+    if cognitive_decline.height or decline_metrics.height:
         page.heading("How well the notes were read")
         if not page.is_absent("decline_metrics"):
             _show_accuracy(page, decline_metrics, decline_curves, decline_keywords, settings, labelling)
+    for n_shared, kappa in decline_agreement.drop_nulls()["n_passages", "kappa"].iter_rows():
+        if n_shared >= page.min_cell:
+            page.text(f"On {n_shared:,} sections with several labellers, Fleiss' κ was {kappa:.2f}; 1 is full agreement.")
     if decline_screening_totals.height:
         n_screened, n_listed = decline_screening_totals["n_screened", "n_listed"].sum().row(0)
         page.heading("Patients with evidence and no diagnosis")
@@ -138,6 +143,8 @@ def _show_accuracy(
             headers={"word": "Word", "n_patients": "Patients", "is_keyword": "In the filter"},
             max_rows=15,
         )
+    if metrics["model"].n_unique() == 1:
+        return
     page.method(
         f"Decline models that learn from the study's labels were cross-validated on set I in {labelling.folds} folds "
         f"grouped by patient, then trained on all of it and tested on set II, which is from other patients. Intervals "
