@@ -2,8 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
 
 import polars as pl
 
@@ -11,14 +9,9 @@ from adrd_assets.errors import Unavailable
 from adrd_assets.graph.step import Run, step
 from adrd_assets.schemas import decline as tables
 from adrd_assets.settings.decline import DeclineLabelSettings, DeclineSettings
-from adrd_assets.settings.operations import PrivacySettings
 from adrd_assets.settings.sections import HeaderSettings
 from adrd_assets.settings.vocabulary import VocabularySettings
-from resources import labels
-from resources.device import Device
 from resources.files import write_atomically
-from resources.study_folder import StudyFolder
-
 
 
 def _read_notes(notes: pl.LazyFrame, model: pl.DataFrame, headers: HeaderSettings, run: Run) -> Iterator[pl.DataFrame]:
@@ -75,7 +68,9 @@ def cognitive_decline(
     run: Run,
 ) -> pl.DataFrame:
     if decline_cohort.is_empty():
-        raise Unavailable("No patient has a first code for mild cognitive impairment with notes from the years before it.")
+        raise Unavailable(
+            "No patient has a first code for mild cognitive impairment with notes from the years before it."
+        )
     from adrd_assets.cohorts.decline import keep_notes_before
     from adrd_assets.decline.evidence import find_first_evidence
 

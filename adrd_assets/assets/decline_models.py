@@ -1,7 +1,5 @@
 """Sections to label for cognitive decline, and the models that learn from the labels."""
 
-import hashlib
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -13,10 +11,8 @@ from adrd_assets.schemas import decline as tables
 from adrd_assets.settings.decline import DeclineLabelSettings, DeclineSettings
 from adrd_assets.settings.operations import PrivacySettings
 from adrd_assets.settings.sections import HeaderSettings
-from adrd_assets.settings.vocabulary import VocabularySettings
 from resources import labels
 from resources.device import Device
-from resources.files import write_atomically
 from resources.study_folder import StudyFolder
 
 
@@ -40,7 +36,9 @@ def section_queue(
 
 
 @step(tables.DeclineModel, group="decline", watch=_label_files)
-def decline_model(patients: pl.LazyFrame, headers: HeaderSettings, run: Run) -> pl.DataFrame:
+def decline_model(patients: pl.LazyFrame, notes: pl.LazyFrame, headers: HeaderSettings, run: Run) -> pl.DataFrame:
+    if notes.head(1).collect().is_empty() and not labels.list_files(run.study, "sections"):
+        raise Unavailable("The extracts have no notes.")
     from adrd_assets.decline.labelled import gather_labelled, keep_present
     from adrd_assets.decline.starter import fit_default_model
 
@@ -112,5 +110,3 @@ def decline_comparison(
         if min(row["n_positive"], row["n"] - row["n_positive"]) >= privacy.min_cell:
             run.track(metrics={f"{row['model']}/set {row['set']}/{area}": row[area] for area in ("auroc", "auprc")})
     return weights, metrics, curves, keywords, measure_agreement(given, ["decline"])
-
-

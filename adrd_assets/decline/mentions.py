@@ -14,19 +14,9 @@ NEAR, CLOSE, CLAUSE, SURROUNDINGS = 3, 8, 50, 150
 """Words on each side of a cue that are beside it, in its phrase, at most in its sentence, and its setting."""
 
 _NAMED = ("disease", "drug")
-_POLARITY = {
-    "denied",
-    "dismissed",
-    "asserted",
-    "normal",
-    "poor",
-    "progressive",
-    "unable",
-    "does_not",
-    "resolved",
-    "hypothetical",
-}
-_OF_THE_CUE = {"normal", "poor", "progressive", "severe", "unable", "does_not", "known", "recent_memory", "detail"}
+_COMPLAINTS = {"poor", "progressive", "unable"}
+_POLARITY = _COMPLAINTS | {"denied", "dismissed", "asserted", "normal", "does_not", "resolved", "hypothetical"}
+_OF_THE_CUE = _COMPLAINTS | {"normal", "severe", "does_not", "known", "recent_memory", "detail"}
 """Further off, these describe something else."""
 _PERSON = {"patient", "relative", "spouse", "companion", "informant", "carer", "family_history"}
 _OTHERS = {"relative", "spouse", "companion"}
@@ -34,8 +24,8 @@ _CAUSES = {"drug_effect", "substance", "injury", "stroke", "illness", "spell", "
 _SETTING = _CAUSES | {"acute", "psychiatric", "resolved", "progressive", "lasting", "elderly", "informant"}
 
 _AGE = compile_phrases(r"(\d\d?\d?) (?:(?:years?|yrs?|y) (?:old|of age)|y / o|y \. o|yo[mf]?)")
-_OUT_OF = compile_phrases(r"(\d\d?) (?:/|out of|of)(?: a possible| the)? (3|4|5|10|15|30|38|100)(?! /)")
-_BARE_SCORE = compile_phrases(r"(\d\d?)(?! /| out| of| years?| months?| weeks?| minutes?)")
+_OUT_OF = compile_phrases(r"(20 \d|\d\d?) (?:/|out of|of)(?: a possible| the)? (3|4|5|10|15|30|38|100)(?! /)")
+_BARE_SCORE = compile_phrases(r"(20 \d|\d\d?)(?! /| out| of| years?| months?| weeks?| minutes?)")
 _OUT_OF_30 = re.compile("mmse|folstein|mental$|moca|montreal|slums|rudas")
 
 
@@ -73,15 +63,14 @@ class _Reading:
         # Any other header belongs to its first sentence, as in "Memory: poor".
         starts = {0, len(self.words), *(header.start for header in self.headers)}
         for each in sections:
-            starts.update(
-                self._place(start) for start, _ in [*find_sentences(words.text, each.body_start, each.end)][1:]
-            )
+            sentences = list(find_sentences(words.text, each.body_start, each.end))
+            starts.update(self._place(start) for start, _ in sentences[1:])
         self.starts = sorted(starts | {place + 1 for place, word in enumerate(self.words) if word == ";"})
         self.ages = [Phrase(_band_age(int(match[1])), start, stop) for match, start, stop in words.find(_AGE)]
         self.scores = [
-            Phrase(_band_score(int(match[1]), int(match[2])), start, stop)
+            Phrase(_band_score(_add_up(match[1]), int(match[2])), start, stop)
             for match, start, stop in words.find(_OUT_OF)
-            if int(match[1]) <= int(match[2]) and self.words[start - 1 : start] not in (["/"], ["on"])
+            if _add_up(match[1]) <= int(match[2]) and self.words[start - 1 : start] not in (["/"], ["on"])
         ]
         self.numbers = [Phrase(match[1], start, stop) for match, start, stop in words.find(_BARE_SCORE)]
 
@@ -101,10 +90,7 @@ class _Reading:
             yield from (fact, f"{fact} | {family}", f"{fact} | {cue.kind}")
         for fact in self._describe_setting(cue):
             yield f"{fact} | {family}"
-        before, after = (
-            self.words[max(start, cue.start - 5) : cue.start],
-            self.words[cue.stop : min(stop, cue.stop + 5)],
-        )
+        before, after = self.words[start : cue.start][-5:], self.words[cue.stop : stop][:5]
         yield from (f"word before {word}" for word in before)
         yield from (f"word after {word}" for word in after)
         yield from (f"word left {''.join(before[-1:])} | {cue.kind}", f"word right {''.join(after[:1])} | {cue.kind}")
@@ -147,7 +133,7 @@ class _Reading:
         elif "/" not in self.words[cue.stop : stop] and _OUT_OF_30.search(" ".join(self.words[cue.start : cue.stop])):
             after = _between(self.numbers, cue.stop, min(stop, cue.stop + 8))
             for number in (after or _between(self.numbers, max(start, cue.start - 4), cue.start))[:1]:
-                yield f"score {_band_score(int(number.kind), 30)}"
+                yield f"score {_band_score(_add_up(number.kind), 30)}"
 
     def _describe_setting(self, cue: Phrase) -> Iterator[str]:
         start, stop = cue.start - SURROUNDINGS, cue.stop + SURROUNDINGS
@@ -168,7 +154,7 @@ class _Reading:
     def _find_complaints(self, cue: Phrase, start: int, stop: int) -> list[Phrase]:
         """Words such as "poor" close to the cue, the nearest first."""
         close = _between(self.context, max(start, cue.start - CLOSE), min(stop, cue.stop + CLOSE))
-        complaints = [each for each in close if each.kind in ("poor", "progressive", "unable")]
+        complaints = [each for each in close if each.kind in _COMPLAINTS]
         return sorted(complaints, key=lambda each: max(cue.start - each.stop, each.start - cue.stop))
 
     def _is_denied(self, phrase: Phrase) -> bool:
@@ -177,6 +163,11 @@ class _Reading:
 
     def _place(self, offset: int) -> int:
         return bisect_left(self.spans, (offset, 0))
+
+
+def _add_up(number: str) -> int:
+    """Twenty-nine comes as "20 9"."""
+    return sum(map(int, number.split()))
 
 
 def _band_age(years: int) -> str:

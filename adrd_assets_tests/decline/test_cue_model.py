@@ -16,12 +16,14 @@ EVIDENCE = [
     "MEDICATIONS: atenolol, DONEPEZIL, senna.",
     "HPI: Her nephew has seen worsening memroy over the past two years.",
     "EXAM: MoCA 16/30.",
+    "IMPRESSION: MCI of the amnestic type.",
     "ROS: Denies headache but admits to increasing forgetfulness.",
     "HISTORY: Limited by the patient's\ndementia.",
 ]
 NO_EVIDENCE = [
     "FAMILY HISTORY: Stroke, dementia and gout.",
     "ROS: Denies rash, cough, dizziness or memory loss.",
+    "EXAM: MMSE was twenty-nine out of thirty.",
     "EXAM: MoCA 29/30. Memory is intact.",
     "PLAN: Warned that the patch may cause confusion or memory problems.",
     "HPI: This 22-year-old had a concussion on Friday and has no memory of the accident.",

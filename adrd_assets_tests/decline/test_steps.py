@@ -173,8 +173,14 @@ def test_the_screening_list(tmp_path):
 
 def test_a_site_without_notes_is_told_why(tmp_path):
     site = make_site(tmp_path, {"p": ([("G31.84", 0)], [])})
-    site.do(steps.decline_cohort, models.decline_model)
-    for step in (models.section_queue, models.decline_comparison, steps.cognitive_decline, steps.decline_screening):
+    site.do(steps.decline_cohort, decline_model=tables.DeclineModel.blank())
+    for step in (
+        models.section_queue,
+        models.decline_model,
+        models.decline_comparison,
+        steps.cognitive_decline,
+        steps.decline_screening,
+    ):
         with pytest.raises(Unavailable):
             site.do(step)
 
@@ -213,11 +219,13 @@ def test_the_comparison_runs_once_there_are_enough_labels(tmp_path):
 
 
 def test_labels_leave_with_their_patient_unless_they_name_none(tmp_path):
-    site = make_site(tmp_path, {"p": ([], [])})
+    site = make_site(tmp_path, {"p": ([], [(CONCERN, 0)])})
     starter = site.do(models.decline_model)["decline_model"]
 
     def fit_with(site_name, patient):
-        labels.append(site.run.study, "sections", [labels.Label(site_name, patient, "", CONCERN, {"decline": "no"}, "a", False)])
+        labels.append(
+            site.run.study, "sections", [labels.Label(site_name, patient, "", CONCERN, {"decline": "no"}, "a", False)]
+        )
         return site.do(models.decline_model)["decline_model"]
 
     assert fit_with("a", "gone").equals(starter)

@@ -6,7 +6,8 @@
 spellings: [memory, dementia, alzheimers, alzheimer, cognitive, cognition, forgetful, forgetfulness, impairment, impaired,
   remember, remembering, donepezil, aricept, namenda, memantine, rivastigmine, galantamine, razadyne, exelon]
 not_slips: [cognation]
-numbers: {zero: 0, one: 1, two: 2, three: 3, four: 4, five: 5, ten: 10, twelve: 12, fifteen: 15, eighteen: 18, twenty: 20,
+numbers: {zero: 0, one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10, eleven: 11,
+  twelve: 12, thirteen: 13, fourteen: 14, fifteen: 15, sixteen: 16, seventeen: 17, eighteen: 18, nineteen: 19, twenty: 20,
   thirty: 30}
 
 # A section is scored by its strongest cue.
@@ -15,7 +16,7 @@ cues:
     - memory (\d settings?|foam|card|stick|[bt] cells?|cells?)|(device|muscle|shape|meter|pump|glucometer) memory
     - cognitive (behaviou?r\w*|processing)( therapy)?|pseudo ?dementia|dementia praecox
     - (dietary|diet|food|hour|product|device|manufacturer\w*|radiation) recall|recall (colonoscopy|mammogram|letter|list|visit)
-    - \d[\d.]* mci|mci of|mci (tc|technetium|thallium|i|f|fdg)
+    - \d{1,3}(\.\d+)? mci|mci (of )?(tc|technetium|thallium|fdg)
   drug:
     - aricept\w*|donepezil\w*|adlarity|namenda\w*|memantin\w*|ebixa|axura|namzaric|exelon|rivastigmin\w*
     - galanth?amin\w*|razadyne|reminyl|zunveyl|benzgalantamine|cognex|tacrine
@@ -26,7 +27,7 @@ cues:
     - lewy( bod(y|ies))?|dlb|lbd|(bv)?ftl?d|fronto ?temporal (lobar )?(degeneration|disease)|picks disease|binswangers?
     - progressive (non ?fluent )?aphasia|(sv|lv|nfv)ppa|posterior cortical atrophy|organic brain (syndrome|disease)
     - g 30(\.\d)?|g 31\.(84|83|0\d?)|f 0[1-3]\.\d+|331\.(0|83|82)
-    - (probable|possible|onset|mild|moderate|severe|advanced|early|stage|prodromal|due to|dx|mixed|likely) ad(?! lib| hoc)
+    - (probable|possible|onset|mild|moderate|severe|advanced|early|stage|prodromal|due to|dx|mixed|likely) ad(?! lib| hoc)|((?<=history of )|(?<=h / o ))ad
   deficit:
     - (memory|stm) (loss(es)?|problems?|difficult\w+|impair\w+|deficits?|disturbances?|decline|lapses?|issues?|troubles?|complaints?|concerns?|changes?|dysfunction|disorders?|deterioration|failure|symptoms|slips)
     - loss of (\w+ ){0,2}memory|forgetful\w*|absent ?minded\w*|stml|senior moments?

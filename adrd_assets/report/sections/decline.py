@@ -42,7 +42,9 @@ def decline_section(
             _show_accuracy(page, decline_metrics, decline_curves, decline_keywords, settings, labelling)
     for n_shared, kappa in decline_agreement.drop_nulls()["n_passages", "kappa"].iter_rows():
         if n_shared >= page.min_cell:
-            page.text(f"On {n_shared:,} sections with several labellers, Fleiss' κ was {kappa:.2f}; 1 is full agreement.")
+            page.text(
+                f"On {n_shared:,} sections with several labellers, Fleiss' κ was {kappa:.2f}; 1 is full agreement."
+            )
     if decline_screening_totals.height:
         n_screened, n_listed = decline_screening_totals["n_screened", "n_listed"].sum().row(0)
         page.heading("Patients with evidence and no diagnosis")
