@@ -1,6 +1,6 @@
 """`adrd text`"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +12,7 @@ from adrd_assets.errors import InputError
 if TYPE_CHECKING:
     import polars as pl
 
+    from adrd_assets.decline.evidence import Reader
     from resources.device import Device
 
 app = typer.Typer(help="Score each row of a table's text column.", no_args_is_help=True, rich_markup_mode=None)
@@ -89,3 +90,39 @@ def _refresh_model(study: Path) -> tuple[Path, "Device", dict[str, bytes]]:
         )
         parts = {PART: describe_starter(files).to_bytes()}
     return root, Device(settings.operations.device), parts
+
+
+@app.command()
+def decline(file: FileArgument, study: StudyOption = None) -> None:
+    """Print the probability that a note's section shows cognitive decline, one row for each row of FILE."""
+    import polars as pl
+
+    from adrd_assets.decline.evidence import score_sections
+    from adrd_assets.progress import track
+
+    reader, headers = _open_decline_model(study)
+    texts = (text for batch in read_rows(file, ["text"]) for text in batch["text"])
+    print_csv(pl.DataFrame({"probability": score_sections(reader, track(texts, "Reading"), headers).round(6)}))
+
+
+def _open_decline_model(study: Path | None) -> tuple["Reader", Mapping[str, str]]:
+    """The model that reads the study's notes, as of its latest labels, and its headers; else the starter."""
+    from adrd_assets.decline.evidence import open_reader
+    from adrd_assets.decline.starter import fit_default_model
+    from adrd_assets.progress import console
+
+    if study is None:
+        return fit_default_model(), {}
+    from adrd_assets.graph.refresh import refresh
+    from adrd_assets.graph.study import Study
+
+    opened = Study.open(study)
+    tables = ["decline_network"] * (opened.settings.decline.model == "network") + ["decline_model"]
+    if opened.wanted_sites():
+        refresh(opened, tables)
+        for table in tables:
+            if (stored := opened.scan(table).collect()).height:
+                console.print(f"Reading with the study's {table}.")
+                return open_reader(stored), opened.settings.headers.everyone
+    console.print("The study has no model of its own, so the starter model is reading.")
+    return fit_default_model(), opened.settings.headers.everyone

@@ -1,7 +1,7 @@
 """Reading notes with a model, and each patient's first evidence."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -37,10 +37,10 @@ def open_reader(stored: pl.DataFrame) -> Reader:
     return Network.from_parts(parts)
 
 
-def score_sections(reader: Reader, texts: Sequence[str], headers: Mapping[str, str] | None = None) -> np.ndarray:
+def score_sections(reader: Reader, texts: Iterable[str], headers: Mapping[str, str] | None = None) -> np.ndarray:
     """Each text's probability."""
     verdicts = (reader.read(text, headers) for text in texts)
-    return np.array([verdict.probability if verdict else NO_MENTION for verdict in verdicts])
+    return np.fromiter((verdict.probability if verdict else NO_MENTION for verdict in verdicts), float)
 
 
 def read_whole_notes(reader: Reader, headers: dict[str, str], texts: Sequence[str]) -> np.ndarray:

@@ -66,6 +66,7 @@ async function load(back = 0) {
 function describeOrigin(passage) {
   if (state.back) return `Your earlier answer, ${state.back} back. Saving replaces it.`;
   if (passage.is_random) return "A random passage that measures the model, so its guess is hidden.";
+  if (!passage.guess) return "A passage that will train the model.";
   return "The model is least sure of this one. Its guess is filled in and outlined.";
 }
 
