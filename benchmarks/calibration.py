@@ -45,6 +45,8 @@ def list_kinds() -> Iterator[tuple[str, str, list[Judge]]]:
         for name, gradients in GRADIENTS.items():
             yield view, f"None: {name}", [partial(judge_other, view, gradients=gradients)] * 4
         yield view, "Planted", [partial(judge_other, view, shares=shares) for shares in SHARES * 2]
+    blends = [Design(shares=(1,) * k, conditions=(8, most), blended=True) for k in (2, 3) for most in (20, 20, 60, 60)]
+    yield "icd", "None: an even blend of two or three profiles", [partial(judge_codes, design) for design in blends]
 
 
 def main(views: list[str]) -> None:

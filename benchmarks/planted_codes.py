@@ -33,6 +33,8 @@ class Design:
     """Whether each subtype's codes are picked from the background's, so that subtypes overlap it and each other."""
     missed: bool = False
     """Whether short records miss some of the patient's conditions."""
+    blended: bool = False
+    """Whether each patient is a random blend of all the subtypes, so that there are none."""
     paired: float = 0.0
     """The share of conditions that are usually recorded with a second code."""
     recoded: float = 0.0
@@ -80,7 +82,8 @@ def plant_codes(design: Design, seed: int) -> tuple[pl.DataFrame, np.ndarray]:
         weights = background * np.exp(factors[i] @ loadings)
         common = np.argsort(rng.exponential(size=total) / (weights + 1e-300))[: sizes[i] - own]
         special = np.argsort(rng.exponential(size=design.subtype_codes) / own_weights)[:own]
-        for code in np.union1d(common, pools[truth[i], special]):
+        kinds = rng.choice(k, len(special), p=rng.dirichlet(np.ones(k))) if design.blended else truth[i]
+        for code in np.union1d(common, pools[kinds, special]):
             if design.missed and rng.random() < np.exp(-repeats[i] * 0.7):
                 continue
             name = names[code] + ("9" if site[i] and by_site[code] else "")

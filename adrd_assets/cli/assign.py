@@ -55,7 +55,8 @@ def assign(
     with locked(opened):
         opened.folder.scratch.mkdir(exist_ok=True)
         for name, folder in _find_sites(extract.resolve(), site).items():
-            reading = opened.settings.extracts.for_site(name)
+            # The site's column mapping applies, but its database is not part of this extract.
+            reading = opened.settings.extracts.for_site(name).model_copy(update={"database": None})
             inventory = take_inventory(folder, list_files(folder), reading)
             with tempfile.TemporaryDirectory(dir=opened.folder.scratch) as scratch:
                 withdrawn = partial(withdrawals.holds, name)

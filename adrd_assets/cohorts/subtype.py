@@ -49,7 +49,7 @@ def _deciding_days(records: pl.LazyFrame, latest: pl.DataFrame, settings: Cohort
     )
 
 
-def _choose_notes(
+def choose_notes(
     notes: pl.LazyFrame, visits: pl.LazyFrame, people: pl.DataFrame, settings: CohortSettings
 ) -> pl.DataFrame:
     """Each patient's latest note that is long enough; of several on one day, the longest."""
@@ -113,7 +113,7 @@ def select_cohort(
     candidates = (
         patients.join(people, on=PATIENT, how="left")
         .join(categorise(dementia, among=days), on=PATIENT, how="left")
-        .join(_choose_notes(notes, held, people, settings), on=PATIENT, how="left")
+        .join(choose_notes(notes, held, people, settings), on=PATIENT, how="left")
         .with_columns(pl.col("n_visits").fill_null(0), age=age_at(pl.coalesce("first_visit", "diagnosis_date")))
         .with_columns(age_of_onset=pl.coalesce("age_of_onset", "age"))
     )

@@ -128,7 +128,7 @@ def _merge_in_rounds(
         if not len(kept) and (is_stale & (cost <= cost.min())).any():
             continue
         if not len(kept):  # rounding has turned a tie into a cycle
-            kept = cost.argmin(keepdims=True)
+            kept = np.array([cost.argmin()])
         gone = neighbour[kept]
         total = mass[kept] + mass[gone]
         step = centres[gone] - centres[kept]

@@ -120,6 +120,7 @@ def test_the_landmarks_note_is_the_latest_long_one_by_then():
         {"note_id": list("abcd"), "date": [date(2020, month, 1) for month in (1, 2, 3, 4)], "text": ["x" * 600] * 4}
     ).with_columns(site=pl.lit("a"), patient_id=pl.lit("0000000"), note_type=pl.lit(None, pl.String))
     notes = notes.with_columns(text=pl.when(pl.col("note_id") == "c").then(pl.lit("short")).otherwise("text")).lazy()
+    notes = notes.with_columns(encounter_id=None)
     people = name_patients(1).with_columns(day=date(2020, 3, 1))
     assert choose_notes(people, notes, DEFAULT.cohort, until="day")["note_id"].item() == "b"
     assert choose_notes(people, notes, DEFAULT.cohort)["note_id"].item() == "d"

@@ -1,7 +1,7 @@
 """A linear rule that imitates a clustering. It holds a few numbers per term and nothing per patient."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse, special
@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 from adrd_assets.subtypes.views.base import sample_rows
 from adrd_assets.subtypes.ward import average_rows
 
-Design = np.ndarray | sparse.csr_array
+Design: TypeAlias = np.ndarray | sparse.csr_array
 """(patients, terms): sparse for codes and categories, dense for vectors."""
 
 ODD_SHARE = 0.01
@@ -43,7 +43,7 @@ class Placer:
     def place(self, design: Design) -> Placement:
         chances = special.softmax(design @ self.weights + self.bias, axis=1)
         confidence = chances.max(axis=1)
-        is_odd = (self.measure_typicality(design) < self.least_typical) | (abs(design).sum(axis=1) == 0)
+        is_odd = (self.measure_typicality(design) < self.least_typical) | ~_is_known(design)
         return Placement(self.clusters[chances.argmax(axis=1)], confidence, is_odd | (confidence < MIN_CONFIDENCE))
 
     def measure_typicality(self, design: Design) -> np.ndarray:
@@ -72,10 +72,15 @@ def fit_placer(design: Design, clusters: np.ndarray, *, vectors: np.ndarray | No
         by_axis, bias = _discriminate(design @ vectors, labels)
         weights = vectors @ by_axis
     placer = Placer(numbers, weights, bias, profiles, np.zeros(1))
-    is_known = abs(design).sum(axis=1) > 0
+    is_known = _is_known(design)
     typicality = np.quantile(placer.measure_typicality(design)[is_known], ODD_SHARE) if is_known.any() else 0
     # Rounded down, so that the limit is no one patient's value.
     return replace(placer, least_typical=np.floor([100 * typicality - 0.5]) / 100)
+
+
+def _is_known(design: Design) -> np.ndarray:
+    """Whether each patient has any term but "anything else"."""
+    return abs(design[:, :-1]).sum(axis=1) > 0
 
 
 def _regress(design: sparse.csr_array, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import polars as pl
 
+from adrd_assets.cohorts import subtype
 from adrd_assets.cohorts.patient_codes import count_codes
-from adrd_assets.cohorts.visits import is_of_type
 from adrd_assets.notes.embedding import Encode, embed_notes
 from adrd_assets.schemas.base import PATIENT, VECTOR
 from adrd_assets.settings.cohort import CohortSettings
@@ -35,16 +35,12 @@ def place_by_codes(
 def choose_notes(
     people: pl.DataFrame, notes: pl.LazyFrame, settings: CohortSettings, *, until: str | None = None
 ) -> pl.DataFrame:
-    """Each patient's latest note that is long enough; of several on one day, the longest."""
-    eligible = (
-        notes.filter(is_of_type(pl.col("note_type"), settings.note_types))
-        .select(*PATIENT, "note_id", "date", n_chars=pl.col("text").str.len_chars())
-        .filter(pl.col("n_chars") >= settings.min_note_chars)
-        .join(people.lazy().select(*PATIENT, last_day=pl.col(until) if until else pl.date(9999, 1, 1)), on=PATIENT)
-        .filter(pl.col("date") <= pl.col("last_day"))
-    )
-    ranked = eligible.collect(engine="streaming").sort("date", "n_chars", "note_id")
-    return ranked.unique(PATIENT, keep="last").select(*PATIENT, "note_id").sort(PATIENT)
+    """Each patient's latest note that is long enough, whichever visit it is from."""
+    if until:
+        days = people.lazy().select(*PATIENT, last_day=until)
+        notes = notes.join(days, on=PATIENT).filter(pl.col("date") <= pl.col("last_day"))
+    any_visit = settings.model_copy(update={"at_latest_visit": False})
+    return subtype.choose_notes(notes, pl.LazyFrame(), people.with_columns(last_visit=None), any_visit).sort(PATIENT)
 
 
 def place_by_notes(

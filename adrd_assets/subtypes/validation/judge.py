@@ -102,7 +102,8 @@ def judge_view(
             for label, (size, overlap) in enumerate(zip(np.bincount(labels), overlaps, strict=True))
         ]
         confounding = [{"confounder": name, "explained": share} for name, share in evidence.explained.items()]
-        for table, found in zip(rows, ([summary], stability, replications, confounding), strict=True):
+        parts: list[list[dict[str, Any]]] = [[summary], stability, replications, confounding]
+        for table, found in zip(rows, parts, strict=True):
             table += [{"view": sample.view, "method": clusterer.method} | row for row in found]
     return [pl.DataFrame(table, schema=schema.polars_schema()) for table, schema in zip(rows, SCHEMAS, strict=True)]
 
