@@ -1,5 +1,6 @@
 """What several commands share."""
 
+import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,4 +17,7 @@ def print_csv(table: "pl.DataFrame | pl.LazyFrame") -> None:
     from adrd_assets.report.spreadsheets import defuse_formulas
 
     sys.stdout.flush()
+    if hasattr(signal, "SIGPIPE"):
+        # End quietly under `| head`, as other Unix tools do.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     defuse_formulas(table.lazy()).sink_csv(sys.stdout.buffer)
