@@ -19,6 +19,7 @@ from adrd_assets.settings.operations import PrivacySettings
 from adrd_assets.settings.trajectories import ProgressionSettings, TrajectorySettings
 from adrd_assets.simulate.hospital import simulate
 from adrd_assets_tests.progression.histories import make_canonical, make_histories, measure_separation, prepare
+from adrd_assets_tests.progression.test_inputs import site
 from resources.device import Device
 
 QUICK = TrajectorySettings(folds=3)
@@ -172,3 +173,15 @@ def test_a_pathway_keeps_returns():
         {"site": "a", "patient_id": "p", "month": [24, 6, 12, 18], "state": [1, 1, 1, 3], "risk": 0.1}
     )
     assert trace_pathways(states).select("pathway", "landmark_state").row(0) == ("S1→S3→S1", 1)
+
+
+@pytest.mark.parametrize("last_day", [365, 400, 1500])
+def test_bare_records_end_in_a_plain_answer(last_day):
+    """Nobody reaches the landmark, or only converters have a known outcome, or nobody differs."""
+    bare = site({f"p{i}": [(-400, "I10"), (0, "G3184"), (last_day, "G309" if i % 2 else "I10")] for i in range(64)})
+    try:
+        tables = run_steps(bare, TrajectorySettings(folds=3, max_updates=4))
+    except Unavailable as reason:
+        assert "too much alike" in str(reason)
+    else:
+        assert "is shown" in write_page(tables).findings[0]
