@@ -45,7 +45,7 @@ def clean_batch(
     typed = {}
     for name in COLUMNS[table]:
         text = batch[name].cast(pl.String)
-        text = text if name == "text" else values.plain_letters(text)
+        text = text if name == "text" or not text.count() else values.plain_letters(text)
         if name in DATES:
             typed[name], text = _read_dates(name, text, read_dates, faults)
         elif name in NUMBERS:

@@ -20,7 +20,7 @@ def extracts_section(page: Page, extract_profile: pl.DataFrame) -> None:
         page.table(
             "rejects",
             rejected.rename({"detail": "reason"}),
-            caption="Rejected rows. They enter no analysis; the study's rejects table gives each one's file and row.",
+            caption="What was rejected, and so enters no analysis. The study's rejects table gives each file and row.",
             rule=Counts("n_rows"),
             headers=_NAMES | {"reason": "Reason", "n_rows": "Rows"},
         )
