@@ -55,7 +55,7 @@ def main(views: list[str]) -> None:
     for row, (view, name, judges) in enumerate(list_kinds()):
         if views and view not in views:
             continue
-        results = pl.concat(judge(SIZES[i % 4], 5000 + 100 * row + i) for i, judge in enumerate(judges))
+        results = pl.concat(judge(SIZES[i % 4], 7000 + 100 * row + i) for i, judge in enumerate(judges))
         counts = Counter(results.filter("is_headline")["verdict"])
         others = results.filter(~pl.col("is_headline"))["verdict"]
         rest = f"{(others == 'supported').sum()} of {len(others)}" if len(others) else ""

@@ -3,6 +3,7 @@
 import polars as pl
 
 from adrd_assets.graph.step import Run, step
+from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.validation import (
     ClusterAgreement,
     ClusterConfounding,
@@ -27,6 +28,7 @@ def cluster_validation(
     patient_codes: pl.DataFrame,
     code_vectors: pl.DataFrame,
     note_embeddings: pl.DataFrame,
+    note_texts: pl.DataFrame,
     aligned_embeddings: pl.DataFrame,
     feature_cohort: pl.DataFrame,
     feature_matrix: pl.DataFrame,
@@ -51,7 +53,8 @@ def cluster_validation(
         if view == "icd":
             return try_codes(*sample_codes(icd_embeddings, patient_codes, code_vectors), context, codes, seed)
         if view == "notes":
-            return try_notes(sample_notes(aligned_embeddings), note_embeddings, context, notes, seed)
+            with_texts = context.join(note_texts.select(*PATIENT, "text"), on=PATIENT)
+            return try_notes(sample_notes(aligned_embeddings), note_embeddings, with_texts, notes, seed)
         sample, source = sample_features(feature_matrix, feature_levels, features, clustering)
         return try_features(sample, source, feature_cohort, context, feature_split["held_out"][0])
 

@@ -39,8 +39,8 @@ class Clusterer:
             return Clustering(np.zeros(len(twin), np.intp))
         found = self._choose(min_size, quick)(points, ks=ks, seed=seed)
         large = np.bincount(found.labels, points.weights) >= min_size
-        if not large.any():
-            return Clustering(np.zeros(len(twin), np.intp))
+        if large.sum() < 2:  # absorbing the small ones would leave nothing to judge
+            return Clustering(found.labels[twin], found.scores)
         return Clustering(absorb_small(points.coordinates, found.labels, points.weights, large)[twin], found.scores)
 
     def _choose(self, min_size: float, quick: bool) -> Method:

@@ -12,6 +12,7 @@ from adrd_assets.codes.histories import collect_histories
 from adrd_assets.settings.study import Settings
 from adrd_assets.subtypes.clusterers import Clusterer
 from adrd_assets.subtypes.methods.base import Points
+from adrd_assets.subtypes.validation.breadth import measure_breadth
 from adrd_assets.subtypes.validation.confounding import audit_confounding
 from adrd_assets.subtypes.validation.gaps import measure_gap
 from adrd_assets.subtypes.validation.no_structure import NullTest
@@ -127,6 +128,18 @@ def test_a_real_cluster_is_stable_and_a_forced_split_is_not():
     assert overlaps[labels[0]] == 1 and np.delete(overlaps, labels[0]).max() < 0.75
 
 
+@pytest.mark.parametrize(("telling", "is_broad"), [(1, False), (3, True)])
+def test_clusters_of_one_stock_sentence_have_no_breadth(telling, is_broad):
+    rng, labels = np.random.default_rng(0), np.arange(240) % 3
+
+    def write(label):
+        own = [f"kind{label} sign{label}x{i} noted" for i in rng.choice(6, telling, replace=False)]
+        return "\n".join(rng.permutation(own + [f"routine{i} remark{i}" for i in rng.choice(40, 8, replace=False)]))
+
+    assert (measure_breadth([write(label) for label in labels], labels, seed=0) > 0.4) == is_broad
+    assert measure_breadth(["one line"] * 240, labels, seed=0) is None
+
+
 def test_replication_ignores_how_clusters_are_numbered():
     labels = np.arange(90) % 3
     points = Points(labels[:, None] * 1.0, np.ones(90))
@@ -160,6 +173,7 @@ def test_confounding_is_cramers_v_squared_for_two_clusters_and_zero_by_chance():
         ({"p_value": 0.02}, "weak", "chance"),
         ({"gap": 0.5}, "weak", "gradient"),
         ({"jaccard": 0.6}, "weak", "resampled"),
+        ({"breadth": 0.1}, "weak", "single sentence"),
         ({"replication": 0.1}, "weak", "held-out"),
         ({"explained": {"record size": 0.6}}, "none", "record size"),
         ({"explained": {"record size": 0.3}, "p_value": 1}, "none", "record size"),

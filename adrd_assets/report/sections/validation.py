@@ -159,7 +159,7 @@ def _show_resampling(page: Page, stability: pl.DataFrame, replication: pl.DataFr
             "clustering",
             "test_set",
             percent_agreeing=((20 * pl.col("agreement")).round() * 5).cast(pl.Int64),
-            adjusted_rand=pl.col("adjusted_rand").round(1),
+            adjusted_rand=pl.col("adjusted_rand").round(1) + 0.0,
         ),
         caption="Patients who were set aside were clustered on their own, and also sorted by a rule learned from the "
         "others. The last column corrects their agreement for chance: 0 is chance and 1 is perfect.",
@@ -245,7 +245,7 @@ def _describe_methods(
         sentences.append(f"The training set's clinical features were clustered by {names}; the first is the headline.")
     page.method(" ".join(sentences))
     page.method(
-        f"Each clustering's gap (the deepest valley in density) was compared with those of up to "
+        f"Each clustering's gap (the depth of the valleys in density) was compared with those of up to "
         f"{settings.null_cohorts} simulated cohorts "
         f"that kept smooth gradients but had no subtypes, each reduced and clustered as the real one was, on at most "
         f"{settings.null_patients:,} patients, with sequential stopping (Besag and Clifford, 1991). Stability was the "

@@ -16,14 +16,14 @@ WINDOWS = (4, 8)
 
 
 def measure_gap(points: Points, labels: np.ndarray) -> float:
-    """The clearest valley that parts the clusters into two sets, in standard errors; 0 where there is none."""
+    """The depth of the valleys between neighbouring clusters in standard errors, added in quadrature; 0 if none."""
     coordinates = points.coordinates if points.straight is None else points.straight
     centres = average_rows(coordinates, labels)
     if len(centres) < 2:
         return 0.0
     valleys = [_measure_valley(coordinates, labels, centres, a, b) for a, b in combinations(range(len(centres)), 2)]
     # The two ends of a gradient lie far apart, but the slices between join them.
-    return float(linkage(np.array(valleys), "single")[-1, 2])
+    return float(np.linalg.norm(linkage(np.array(valleys), "single")[:, 2]))
 
 
 def _measure_valley(coordinates: np.ndarray, labels: np.ndarray, centres: np.ndarray, a: int, b: int) -> float:

@@ -1,6 +1,7 @@
 """Every check on one view's clusterings, gathered into the validation tables."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from adrd_assets.settings.validation import ValidationSettings
 from adrd_assets.subtypes.clusterers import Clusterer
 from adrd_assets.subtypes.clusters import count_needed
 from adrd_assets.subtypes.silhouette import silhouette
+from adrd_assets.subtypes.validation.breadth import measure_breadth
 from adrd_assets.subtypes.validation.confounding import audit_confounding
 from adrd_assets.subtypes.validation.gaps import measure_gap
 from adrd_assets.subtypes.validation.no_structure import compare_with_nulls
@@ -41,7 +43,7 @@ class Trial(NamedTuple):
     sample: Sample
     source: Source
     context: pl.DataFrame
-    """A row for each of the sample's patients, with a column for each confounder."""
+    """A row for each of the sample's patients, with a column for each confounder and, for notes, their `text`."""
     test_sets: Mapping[str, np.ndarray]
     """The rows of each set of patients to replicate in."""
 
@@ -64,6 +66,7 @@ def judge_view(
     tests = compare_with_nulls(trial.source, tested, clusterers, draws=settings.null_cohorts, seed=seed)
     points = sample.points.take(sample.fitted)
     resampled = sample_rows(np.arange(len(sample.fitted)), settings.resampled_patients, seed)
+    few = sample_rows(np.arange(len(sample.fitted)), settings.null_patients, seed)
 
     rows: list[list[dict[str, Any]]] = [[] for _ in SCHEMAS]
     for clusterer, is_headline in zip(clusterers, methods["is_headline"], strict=True):
@@ -85,6 +88,9 @@ def judge_view(
             replication=next((each["adjusted_rand"] for each in counted), None),
             explained=audit_confounding(labels, trial.context[sample.fitted], seed=seed),
         )
+        if "text" in trial.context.columns:
+            texts = trial.context["text"].gather(sample.fitted[few]).to_list()
+            evidence = replace(evidence, breadth=measure_breadth(texts, labels[few], seed=seed))
         verdict, reason = reach_verdict(evidence)
         summary = {
             "k": k,
@@ -96,7 +102,7 @@ def judge_view(
             "tested_gap": test.observed,
             "null_gap": float(np.mean(test.scores)),
             "null_cohorts": len(test.scores),
-        } | {name: getattr(evidence, name) for name in ("p_value", "gap", "jaccard", "replication")}
+        } | {name: getattr(evidence, name) for name in ("p_value", "gap", "jaccard", "replication", "breadth")}
         stability = [
             {"cluster": label + 1, "n_patients": int(size), "jaccard": float(overlap)}
             for label, (size, overlap) in enumerate(zip(np.bincount(labels), overlaps, strict=True))

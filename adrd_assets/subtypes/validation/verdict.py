@@ -9,6 +9,7 @@ WEAK_ALPHA = 0.05
 MIN_GAP = 1.5
 MIN_JACCARD = 0.75
 MIN_REPLICATION = 0.3
+MIN_BREADTH = 0.4
 MAX_EXPLAINED = {"record size": 0.5, "note length": 0.5, "sex": 0.5, "provider": 0.75, "site": 0.75}
 """Providers' and sites' case mix really does differ, so they must all but decide the cluster to count against it."""
 
@@ -22,6 +23,8 @@ class Evidence:
     replication: float | None
     """The adjusted Rand index in held-out patients, where there are enough to tell."""
     explained: Mapping[str, float]
+    breadth: float | None = None
+    """For notes, how well the clusters show beyond each note's most telling sentence."""
 
 
 def reach_verdict(evidence: Evidence) -> tuple[str, str]:
@@ -50,6 +53,8 @@ def reach_verdict(evidence: Evidence) -> tuple[str, str]:
         doubts.append(f"they change when patients are resampled (mean overlap {evidence.jaccard:.2f})")
     if evidence.replication is not None and evidence.replication < MIN_REPLICATION:
         doubts.append("they were not found again in held-out patients")
+    if evidence.breadth is not None and evidence.breadth < MIN_BREADTH:
+        doubts.append("they rest on a single sentence of each note, which may be stock wording")
     lead = f"The clusters have a clearer gap between them than in simulated cohorts with no subtypes ({p})"
     if doubts:
         return "weak", f"{lead}, but {', and '.join(doubts)}.{aside}"
