@@ -1,9 +1,11 @@
-"""The starter model's accuracy on real sentences, and its speed: `python -m benchmarks.symptoms [accuracy|speed]`."""
+"""The starter model's accuracy on real sentences, and its speed. Name `accuracy`, `labels` or `speed` for a part."""
 
 import hashlib
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +17,11 @@ from adrd_assets.settings.symptoms import SymptomSettings
 from adrd_assets.symptoms.accuracy import measure_accuracy
 from adrd_assets.symptoms.counting import list_sentences, read_texts
 from adrd_assets.symptoms.domains import NONE, read_answers
+from adrd_assets.symptoms.fitting import Trainer
 from adrd_assets.symptoms.model import Reader
 from adrd_assets.text.network import Classifier, tokenize
 from adrd_assets.text.sentences import split_sentences
+from adrd_assets.text.training import Recipe
 from resources.device import Device
 from resources.models import load_network, load_tokenizer, locate_model
 
@@ -29,11 +33,16 @@ def open_starter() -> Reader:
     return open_reader(describe_starter(locate_starter_encoder(Path())), {}, Device("cpu"), Path())
 
 
+def hold_back(rows: pl.DataFrame) -> np.ndarray:
+    """The half of the notes that was kept unread while the starter set was written."""
+    return np.array([hashlib.sha256(note.encode()).digest()[0] % 2 == 1 for note in rows["note_id"]])
+
+
 def show_accuracy(reader: Reader) -> None:
     rows = pl.read_csv(DATA / "symptoms.csv")
     labelled, answered = read_answers(rows.to_dicts()), read_texts(rows["text"].to_list(), reader)
     notes = rows["note_id"].to_numpy()
-    is_unread = np.array([hashlib.sha256(note.encode()).digest()[0] % 2 == 1 for note in notes])
+    is_unread = hold_back(rows)
     for title, kept in {"Held-back half": is_unread, "Development half": ~is_unread, "All": is_unread | True}.items():
         table = measure_accuracy(labelled[kept], answered[kept], notes[kept])
         print(f"\n| {title}, {kept.sum()} sentences | Impaired: labels, F1 (95%) | Intact: labels, F1 (95%) |")
@@ -41,6 +50,21 @@ def show_accuracy(reader: Reader) -> None:
         for domain in ("mean", *DOMAINS) if title == "All" else ("mean",):
             cells = table.filter(domain=domain).select("n_labelled", "f1", "ci_low", "ci_high").fill_null(np.nan)
             print(f"| {domain} |", *("{}, {:.2f} ({:.2f}–{:.2f}) |".format(*row) for row in cells.rows()))
+
+
+def show_labels(reader: Reader) -> None:
+    """What a site gains from its labels, with the development half in their place. This model is thrown away."""
+    rows = pl.read_csv(DATA / "symptoms.csv")
+    own, test = rows.filter(~hold_back(rows)), rows.filter(hold_back(rows))
+    files, settings = locate_starter_encoder(Path()), SymptomSettings()
+    labelled = own["text"].to_list(), read_answers(own.to_dicts()), own["note_id"].to_list()
+    recipe = Recipe(settings.epochs, settings.batch_size, settings.learning_rate)
+    parts = Trainer(*labelled, partial(load_network, files), reader.tokenizer, recipe).train_further()
+    further = open_reader(replace(describe_starter(files), kind="continued"), parts, Device("cpu"), Path())
+    table = measure_accuracy(read_answers(test.to_dicts()), read_texts(test["text"], further), test["note_id"])
+    print(f"\n| Held-back half after {own.height} labels | Mean F1 (95%) |\n|---|---|")
+    for row in table.filter(domain="mean").select("state", "f1", "ci_low", "ci_high").rows():
+        print("| {} | {:.2f} ({:.2f}–{:.2f}) |".format(*row))
 
 
 def clock(work: Callable[[], object]) -> float:
@@ -75,5 +99,5 @@ def show_speed(reader: Reader) -> None:
 
 if __name__ == "__main__":
     starter = open_starter()
-    for part in sys.argv[1:] or ("accuracy", "speed"):
-        {"accuracy": show_accuracy, "speed": show_speed}[part](starter)
+    for part in sys.argv[1:] or ("accuracy", "labels", "speed"):
+        {"accuracy": show_accuracy, "labels": show_labels, "speed": show_speed}[part](starter)

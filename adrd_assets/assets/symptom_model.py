@@ -167,7 +167,7 @@ def _train(
     methods = {"continued": trainer.train_further, "shared": trainer.train_shared, "separate": trainer.train_separate}
     parts = methods[card.kind]()
     for name, fits in trainer.fits.items():
-        best = max(fits, key=lambda fit: np.nan_to_num(fit.auprc))
+        best = max(fits, key=lambda fit: fit.merit)
         chosen = {
             "epochs": best.n_epochs,
             "batch_size": best.recipe.batch_size,

@@ -8,6 +8,7 @@ from adrd_assets.cohorts.criteria import Selection, apply_criteria
 from adrd_assets.cohorts.subtype import select_cohort
 from adrd_assets.cohorts.visits import is_attended
 from adrd_assets.schemas.base import PATIENT
+from adrd_assets.schemas.symptoms import HAS_NOTE
 from adrd_assets.settings.cohort import CohortSettings
 from adrd_assets.settings.symptoms import SymptomSettings
 from adrd_assets.vocabulary.dementia import Definitions, find_cognitive_diagnoses
@@ -45,7 +46,7 @@ def select_symptom_cohort(
         .join(found.filter(kind="mixed").select(*PATIENT, is_mixed=True).unique(), on=PATIENT, how="left")
         .with_columns(diagnosis=pl.col("kind").replace_strict(_PAPER_NAMES, default=pl.col("diagnosis")))
     )
-    criteria = {"A note to read for symptoms": pl.col("note_id").is_not_null()}
+    criteria = {HAS_NOTE: pl.col("note_id").is_not_null()}
     if settings.exclude_mixed:
         criteria["Never a diagnosis of mixed dementia"] = pl.col("is_mixed").is_null()
     if settings.diagnoses:

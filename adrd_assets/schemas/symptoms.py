@@ -9,6 +9,8 @@ from adrd_assets.schemas.labelling import Agreement, LabelQueue, Passage
 
 DOMAINS = ("memory", "executive", "motor", "language", "visuospatial", "neuropsychiatric", "sleep")
 STATES = ("none", "intact", "impaired")
+HAS_NOTE = "A note to read for symptoms"
+"""The first criterion that the symptom cohort adds to the subtype cohort's."""
 
 
 class SymptomCohort(PatientTable):

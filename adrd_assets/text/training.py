@@ -41,6 +41,12 @@ class Fit(NamedTuple):
     n_epochs: int
     auprc: float
     """The best epoch's mean over questions on the validation set; NaN without one."""
+    loss: float
+    """That epoch's loss there, which breaks a tie."""
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        return float(np.nan_to_num(self.auprc)), -self.loss
 
 
 def fine_tune(
@@ -90,7 +96,7 @@ def fine_tune(
     if best_state:
         network.load_state_dict(best_state, strict=False)
     network.eval()
-    return Fit(recipe, epoch + 1, best[0] if best[0] > 0 else math.nan)
+    return Fit(recipe, epoch + 1, best[0] if best[0] > 0 else math.nan, -best[1])
 
 
 def search_recipes(
@@ -126,8 +132,8 @@ def search_recipes(
         torch.manual_seed(recipe.seed)
         network = build()
         fits.append(fine_tune(network, examples, tried, validation=validation, device=device))
-        search.tell(trial, float(np.nan_to_num(fits[-1].auprc)))
-        if search.best_trial.number == trial.number:
+        search.tell(trial, fits[-1].merit[0])
+        if max(fits, key=lambda fit: fit.merit) is fits[-1]:
             best = network
     return best, fits
 

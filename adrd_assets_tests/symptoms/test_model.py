@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 from typer.testing import CliRunner
 
@@ -30,6 +31,7 @@ from resources.text_cache import TextCache
 
 CPU = Device("cpu")
 BLANK = dict.fromkeys(DOMAINS, "none")
+STAND_IN_WORDS = {f"{state}{d}": BLANK | {d: state} for d in DOMAINS for state in ("impaired", "intact", "none")}
 
 
 @pytest.fixture(scope="module")
@@ -41,10 +43,17 @@ def starter(tmp_path_factory):
 @pytest.fixture
 def study(tmp_path):
     """A study folder that holds a tiny stand-in for BioBERT."""
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "bad", "good", "other", *DOMAINS]
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *STAND_IN_WORDS]
     shape = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    BertModel(BertConfig(vocab_size=len(words), **shape)).save_pretrained(tmp_path / "tiny")
-    BertTokenizer({word: number for number, word in enumerate(words)}).save_pretrained(tmp_path / "tiny")
+    shape |= {"initializer_range": 0.2, "hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
+    torch.manual_seed(0)
+    network = BertModel(BertConfig(vocab_size=len(words), **shape))
+    # With nothing else to tell tokens apart, a few dozen steps are enough to learn the words.
+    for table in (network.embeddings.position_embeddings, network.embeddings.token_type_embeddings):
+        table.weight.data.zero_()
+    network.embeddings.word_embeddings.weight.data[:5] = 0
+    network.save_pretrained(tmp_path / "tiny")
+    BertTokenizer(vocab={word: number for number, word in enumerate(words)}).save_pretrained(tmp_path / "tiny")
     return StudyFolder(tmp_path)
 
 
@@ -61,14 +70,10 @@ def card_of(model):
 
 
 def label_the_stand_ins_language(study):
-    answers = {
-        f"{word} {d}": BLANK | {d: state} for d in DOMAINS for word, state in (("bad", "impaired"), ("good", "intact"))
-    }
-    answers |= {"other": BLANK, "bad other": BLANK, "good other": BLANK}
     given = [
         Label("s", f"p{n}", "n", text, each, "a", is_random=n >= 12)
         for n in range(14)
-        for text, each in answers.items()
+        for text, each in STAND_IN_WORDS.items()
     ]
     labels.append(study, "sentences", given)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from adrd_assets.report.page import Counts, Page, section
-from adrd_assets.schemas.symptoms import DOMAINS
+from adrd_assets.schemas.symptoms import DOMAINS, HAS_NOTE
 from adrd_assets.settings.symptoms import SymptomSettings
 from adrd_assets.symptoms.card import PART, Card
 
@@ -45,7 +45,7 @@ def symptoms_section(
     page.heading("Symptoms by subtype")
     if not page.is_absent("symptom_profiles"):
         _show_profiles(page, symptom_profiles)
-    page.flow("symptom_cohort_flow", symptom_cohort_flow, caption="Whose notes were read for symptoms.")
+    _show_flow(page, symptom_cohort_flow)
     search = f" Optuna chose its settings in {card.trials} trials, on held-out patients." if card.trials else ""
     page.method(
         f"Symptoms follow Cheng et al. (2025). Sections of these kinds were split into sentences: "
@@ -54,6 +54,22 @@ def symptoms_section(
         f"{card.describe()} (encoder {card.encoder}).{search} Counts of impaired sentences, and of sentences with a "
         "keyword, each fed an L1 multinomial regression for the diagnosis, in nested five-fold cross-validation."
     )
+
+
+def _show_flow(page: Page, flow: pl.DataFrame) -> None:
+    """Only the later criteria: the first are in the subtype cohort's diagram, and one copy could unmask another."""
+    position = pl.col("position") - flow.filter(criterion=HAS_NOTE)["position"][0] + 1
+    later = (
+        flow.with_columns(position)
+        .filter(pl.col("position") >= 0)
+        .with_columns(
+            criterion=pl.when(position=0)
+            .then(pl.lit("Meets the criteria on visits, age and diagnosis"))
+            .otherwise("criterion"),
+            n_excluded=pl.col("n_excluded") * (pl.col("position") > 0),
+        )
+    )
+    page.flow("symptom_cohort_flow", later, caption="Whose notes were read for symptoms.")
 
 
 def _show_accuracy(page: Page, accuracy: pl.DataFrame, agreement: pl.DataFrame) -> None:
@@ -111,12 +127,13 @@ def _show_diagnoses(page: Page, areas: pl.DataFrame, curves: pl.DataFrame, weigh
         rule=(),
         headers={"diagnosis": "Diagnosis", "counts": "Counts from", "auroc": "AUROC", **_INTERVAL},
     )
+    named = curves.join(areas.select("counts", "diagnosis", "auroc"), on=["counts", "diagnosis"], maintain_order="left")
     page.figure(
         "diagnosis_roc",
-        page.table("diagnosis_curves", curves, caption="The ROC curves, in bands.", rule=(), show=False),
+        page.table("diagnosis_curves", named, caption="The ROC curves, in bands.", rule=(), show=False),
         _draw_curves,
         caption="The nearer a curve comes to the top left, the better that diagnosis is told from the rest. A rare "
-        "diagnosis has few corners, so that its curve reveals no small group; the table has the exact areas.",
+        "diagnosis has few corners, to hide small groups, so its curve understates its AUROC.",
     )
     page.figure(
         "diagnosis_weights",
@@ -169,10 +186,10 @@ def _draw_curves(figure: "Figure", table: pl.DataFrame) -> None:
         axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
         for colour, curve in zip(COLOURS, table.filter(counts=source).partition_by("diagnosis"), strict=False):
             points = [0, *curve["false_positive_rate"]], [0, *curve["sensitivity"]]
-            axes.plot(*points, color=colour, label=curve["diagnosis"][0])
+            axes.plot(*points, color=colour, label=f"{curve['diagnosis'][0]} {curve['auroc'][0]:.2f}")
         axes.set(title=title, xlabel="False positive rate")
+        axes.legend(loc="lower right", title="AUROC")
     panels[0].set(ylabel="Sensitivity")
-    panels[1].legend(loc="lower right")
 
 
 def _draw_weights(figure: "Figure", table: pl.DataFrame) -> None:
