@@ -5,7 +5,6 @@ encoder, which fine-tunes MiniLM and trains the paper's network on the starter, 
 """
 
 import hashlib
-import os
 import random
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import psutil
 
 from adrd_assets.decline.baselines import Scorer, fit_baselines
 from adrd_assets.decline.evidence import read_notes, score_sections
@@ -166,10 +166,13 @@ def speed() -> None:
             texts = pools[name].sample(size, with_replacement=True, seed=0).to_frame()
             texts.select(text=pl.format("{} {}", "text", pl.int_range(size))).write_csv(path := Path(folder, "t.csv"))
             start = time.perf_counter()
-            child = subprocess.Popen([*ADRD, "text", "decline", path], stdout=subprocess.DEVNULL)
-            _, status, used = os.wait4(child.pid, 0)
-            assert status == 0
-            costs = (time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+            child, peak = psutil.Popen([*ADRD, "text", "decline", path], stdout=subprocess.DEVNULL), 0
+            # The kernel's own peak would count this process's memory, which the child starts with.
+            while child.poll() is None:
+                peak, used = max(peak, child.memory_info().rss), child.cpu_times()
+                time.sleep(0.1)
+            assert child.returncode == 0
+            costs = (time.perf_counter() - start, used.user + used.system, peak / 2**20)
             rows.append([f"{size:,}, {name}", *map(round, costs)])
     print_table(["sections", "seconds", "CPU seconds", "peak MB"], rows)
 

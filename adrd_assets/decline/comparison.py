@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.model_selection import StratifiedGroupKFold
 
 from adrd_assets.decline.baselines import Scorer, fit_baselines
@@ -96,11 +97,15 @@ def measure_models(
 def gather_keywords(
     network: "Network", labelled: pl.DataFrame, *, keywords: Sequence[str], threshold: float
 ) -> pl.DataFrame:
-    """The words that drew attention, by the number of patients in whose sections they did."""
+    """The words that drew attention, but for stop words, by the number of patients in whose sections they did."""
     holders: Counter[str] = Counter()
     for texts in labelled.group_by(PATIENT).agg("text")["text"]:
         holders.update({word for text in texts for word in network.list_attended(text, threshold=threshold)})
     keyword = compile_keywords(keywords)
-    rows = [(word, count, bool(keyword.fullmatch(word))) for word, count in holders.items()]
+    rows = [
+        (word, count, bool(keyword.fullmatch(word)))
+        for word, count in holders.items()
+        if word not in ENGLISH_STOP_WORDS
+    ]
     table = pl.DataFrame(rows, schema=DeclineKeywords.polars_schema(), orient="row")
     return table.sort(-pl.col("n_patients"), "word")

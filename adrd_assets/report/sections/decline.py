@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _MONTH = 365.25 / 12
 _BANDS = {"Under 6 months": 0, "6 to 12 months": 6, "1 to 2 years": 12, "2 to 3 years": 24, "3 years or more": 36}
+_ENDS = ("low", "high")
 _NONE = "No evidence found"
 _MODELS = {
     "cues": "a logistic regression on each mention of cognition and the words around it, fitted to model-labelled "
@@ -107,19 +108,20 @@ def _show_accuracy(
         page.notice(f"Accuracy is shown once a set has {page.min_cell} sections labelled yes and as many labelled no.")
         return
     described = {
-        f"{area}_interval": pl.format("{} to {}", pl.col(f"{area}_low").round(2), pl.col(f"{area}_high").round(2))
+        f"{area}_interval": pl.format("{} to {}", *(pl.col(f"{area}_{end}").cast(pl.Decimal(3, 2)) for end in _ENDS))
         for area in ("auroc", "auprc")
     }
-    # PPV and sensitivity are ratios of these counts, so they go when either leaves a small number of errors.
-    rules = [
-        Counts("n_found", of=total, derived=("ppv", "sensitivity", "n_flagged"))
-        for total in ("n_flagged", "n_positive")
-    ]
+    # PPV and sensitivity give the two-by-two table away, so they go when any of its four cells is small.
+    metrics = metrics.with_columns(n_cleared=n - positive - pl.col("n_flagged") + pl.col("n_found"))
+    derived = ("ppv", "sensitivity", "n_flagged", "n_found", "n_cleared")
+    rules = [Counts("n_found", of=total, derived=derived) for total in ("n_flagged", "n_positive")]
+    rules.append(Counts("n_cleared", derived=derived))
     page.table(
         "decline_metrics",
         metrics.with_columns(**described),
-        caption="Each model against this study's labels; 1 is perfect. Set I holds sections with a keyword, and set II "
-        "any section, as in everyday use. Where intervals overlap widely, the labels cannot tell the models apart.",
+        caption="Each model against this study's labels; 1 is perfect. Cues is the default model. Set I holds sections "
+        "with a keyword, and set II any section, as in everyday use. "
+        "Where intervals overlap widely, the labels cannot tell the models apart.",
         rule=rules,
         headers={"set": "Set", "model": "Model", "n": "Sections", "auroc": "AUROC", "auroc_interval": "95% interval"}
         | {"auprc": "AUPRC", "auprc_interval": "95% interval", "ppv": "PPV", "sensitivity": "Sensitivity"},
