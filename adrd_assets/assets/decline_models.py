@@ -97,8 +97,10 @@ def decline_comparison(
             network, labelled, keywords=labelling.keywords, threshold=settings.threshold
         )
         if labelling.compare:
-            options = {"headers": headers.everyone, "folds": labelling.folds, "seed": seed}
-            predicted.append(comparison.predict_held_out(labelled, network, train, **options))
+            held_out = comparison.predict_held_out(
+                labelled, network, train, headers=headers.everyone, folds=labelling.folds, seed=seed
+            )
+            predicted.append(held_out)
     metrics, curves = comparison.measure_models(
         pl.concat(predicted),
         threshold=settings.threshold,

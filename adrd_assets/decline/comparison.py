@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.model_selection import StratifiedGroupKFold
 
 from adrd_assets.decline.baselines import Scorer, fit_baselines
-from adrd_assets.decline.evidence import score_sections
+from adrd_assets.decline.evidence import Reader, score_sections
 from adrd_assets.decline.sampling import compile_keywords
 from adrd_assets.decline.starter import fit_default_model
 from adrd_assets.progress import track
@@ -54,11 +54,11 @@ def predict_held_out(
     """Every section's score from each model that has not seen its patient. `network` is trained on all of set I."""
     first, second = labelled.filter(set="I"), labelled.filter(set="II")
     rounds = [(first[train], first[test]) for train, test in split_by_patient(first, folds=folds, seed=seed)]
-    predicted = []
+    predicted: list[pl.DataFrame] = []
     for train, test in track([*rounds, (first, second)], "Comparing the decline models"):
         if test.height:
             texts, labels = train["text"].to_list(), train["label"].to_list()
-            readers = {
+            readers: dict[str, Reader] = {
                 "cues": fit_default_model(zip(texts, labels, strict=True), headers=headers),
                 "network": network if train is first else train_network(texts, labels),
             }

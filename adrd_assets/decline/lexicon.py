@@ -67,7 +67,7 @@ def _compile_group(group: str) -> re.Pattern[str]:
 @cache
 def _list_slips() -> dict[str, str]:
     """Each key word with one letter dropped, added, changed or swapped, other than its first; and number words."""
-    lexicon, slips = _load(), {}
+    lexicon, slips = _load(), dict[str, str]()
     for word in lexicon["spellings"]:
         for cut in range(1, len(word)):
             head, tail = word[:cut], word[cut:]
