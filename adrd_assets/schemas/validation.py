@@ -22,7 +22,9 @@ class ClusterValidation(ClusteringTable):
     p_value: float = column("The chance of so clear a gap without subtypes", gt=0, le=1)
     jaccard: float = column("The clusters' mean overlap with those of bootstrap samples", ge=0, le=1)
     replication: float = optional("Adjusted Rand index in held-out patients; null where they are too few to judge by")
-    breadth: float = optional("For notes, how well words tell the cluster without the most telling sentence; 0 is chance")
+    breadth: float = optional(
+        "For notes, how well words tell the cluster without the most telling sentence; 0 is chance"
+    )
 
     class Config:
         unique = CLUSTERING

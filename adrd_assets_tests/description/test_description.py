@@ -89,7 +89,9 @@ def test_one_cluster_or_no_codes_gives_no_enrichment():
 
 def test_each_view_is_named_from_its_own_material():
     views = ("features", "icd", "notes")
-    topics = make_topics((1, "rare", 1, 10, 9.0), (1, "falls", 2, 50, 3.0), (1, "tremor", 3, 40, np.inf), (1, "tremors", 4, 40, 2.0))
+    topics = make_topics(
+        (1, "rare", 1, 10, 9.0), (1, "falls", 2, 50, 3.0), (1, "tremor", 3, 40, np.inf), (1, "tremors", 4, 40, 2.0)
+    )
     clusters = pl.concat(as_clusters(PEOPLE, view) for view in views)
     table = name_clusters(clusters, enrich(PEOPLE, CODES, views=views), topics, min_patients=11)
     names = {(view, cluster): name.lower() for view, _, cluster, name in table.iter_rows()}
