@@ -8,7 +8,7 @@ import dagster as dg
 
 from adrd_assets.errors import InputError
 from adrd_assets.graph.dagster_assets import build_assets, build_resources
-from adrd_assets.graph.failures import Problem, describe
+from adrd_assets.graph.failures import FAILURES, Problem, describe
 from adrd_assets.graph.refresh import refresh
 from adrd_assets.graph.study import Study, paths_in
 from adrd_assets.settings.loading import load_operations, load_settings
@@ -30,7 +30,7 @@ def bring_up_to_date(context: dg.OpExecutionContext) -> None:
             retry_bad_sites="dagster/sensor_name" not in context.run.tags,
             announce_all=not context.instance.get_dynamic_partitions("site"),
         )
-    except Exception as error:
+    except FAILURES as error:
         problem = describe(error, study.folder)
         if isinstance(error, Problem):
             context.instance.add_run_tags(context.run.run_id, {REPORTED_ELSEWHERE: "yes"})

@@ -32,6 +32,15 @@ def read_json(path: Path, default: Any = None) -> Any:
         return default
 
 
+def read_memory(path: Path, default: Any) -> Any:
+    """For a file that only saves work: a damaged one counts as absent."""
+    try:
+        remembered = read_json(path, default)
+    except ValueError:
+        return default
+    return remembered if isinstance(remembered, type(default)) else default
+
+
 def hash_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -55,7 +64,7 @@ class FileHashes:
 
     def __init__(self, memory: Path) -> None:
         self._memory = memory
-        self._known: dict[str, tuple[list[int], str]] = read_json(memory, {})
+        self._known: dict[str, tuple[list[int], str]] = read_memory(memory, {})
         self._is_changed = False
 
     def of(self, path: Path) -> str | None:
@@ -64,7 +73,11 @@ class FileHashes:
             return None
         key = hash_json(str(path))
         if key not in self._known or self._known[key][0] != now:
-            self._known[key] = (now, hash_file(path))
+            try:
+                self._known[key] = (now, hash_file(path))
+            except OSError:
+                # Whoever reads it next says why, and for that site alone.
+                return None
             self._is_changed = True
         return self._known[key][1]
 

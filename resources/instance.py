@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
+import yaml
 
+from resources.errors import ResourceError
 from resources.files import write_atomically
 from resources.study_folder import StudyFolder
 
@@ -15,14 +17,30 @@ QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 """Run configuration that keeps Dagster's events off the terminal. The UI has them all."""
 
 
-def make_home(study: StudyFolder) -> Path:
+def open_instance(study: StudyFolder, postgres_url: str | None = None) -> dg.DagsterInstance:
+    """Also writes the instance's settings to its home, for the UI's processes to find."""
     home = study.make_private() / "dagster"
-    write_atomically(home / "dagster.yaml", Path(__file__).with_name("dagster.yaml").read_bytes())
-    return home
+    config = yaml.safe_load(Path(__file__).with_name("dagster.yaml").read_bytes())
+    if postgres_url:
+        _reach_postgres(postgres_url)
+        config["storage"] = {"postgres": {"postgres_url": postgres_url}}
+    write_atomically(home / "dagster.yaml", yaml.safe_dump(config))
+    return dg.DagsterInstance.from_config(str(home))
 
 
-def open_instance(study: StudyFolder) -> dg.DagsterInstance:
-    return dg.DagsterInstance.from_config(str(make_home(study)))
+def _reach_postgres(url: str) -> None:
+    """Dagster would retry for a minute, and end in a traceback."""
+    try:
+        import dagster_postgres  # noqa: F401
+        import psycopg
+    except ImportError:
+        raise ResourceError("operations.dagster_postgres needs the extra named postgres. Install it.") from None
+    try:
+        psycopg.connect(url, connect_timeout=10).close()
+    except psycopg.Error:
+        raise ResourceError(
+            "PostgreSQL did not accept the connection. Check operations.dagster_postgres in study.yaml, and PGPASSWORD."
+        ) from None
 
 
 def fail_orphans(instance: dg.DagsterInstance, *, sparing: str | None = None) -> None:

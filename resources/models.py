@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from resources.errors import ResourceError
+from resources.files import write_atomically
 
 # Best first. Some older models have only the .bin form, which torch reads with its weights-only loader.
 WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
@@ -43,6 +44,22 @@ def list_local_files(name: str, *, root: Path) -> list[Path]:
     """The files that a step must watch if `name` is a local folder; none for a hub name."""
     folder = root / Path(name).expanduser()
     return _list_files(folder) if folder.is_dir() else []
+
+
+def find_cached_revision(name: str) -> str | None:
+    """What `name` would resolve to in the Hugging Face cache, if it is there."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    reference = _name_in_cache(name, Path(HF_HUB_CACHE)) / "refs" / "main"
+    return reference.read_text().strip() if reference.is_file() else None
+
+
+def copy_to_cache(model: ModelFiles, cache: Path) -> None:
+    """Lay a hub model out as Hugging Face's cache does, but without links, which do not survive every transfer."""
+    home = _name_in_cache(model.name, cache)
+    for file in _list_files(model.path):
+        write_atomically(home / "snapshots" / model.revision / file.relative_to(model.path), file.read_bytes())
+    write_atomically(home / "refs" / "main", model.revision)
 
 
 def load_tokenizer(model: ModelFiles) -> Any:
@@ -120,12 +137,16 @@ def _download(name: str) -> Path:
     except Exception as error:  # The hub's own classes, its HTTP library's, and OSError.
         raise ResourceError(
             f"The model {name} is neither a folder in the study nor in this machine's Hugging Face cache, and it could"
-            f" not be downloaded ({type(error).__name__}). Check the name, or run `hf download {name} --local-dir"
-            " FOLDER` on a machine with internet access, copy FOLDER here, and name it in study.yaml."
+            f" not be downloaded ({type(error).__name__}). Check the name, or run `adrd models FOLDER --study STUDY`"
+            " on a machine with internet access, copy FOLDER here, and set HF_HUB_CACHE to it."
         ) from None
     if not _is_complete(snapshot):
         raise ResourceError(f"The model {name} has no PyTorch weights. Name another in study.yaml.")
     return snapshot
+
+
+def _name_in_cache(name: str, cache: Path) -> Path:
+    return cache / f"models--{name.replace('/', '--')}"
 
 
 def _is_complete(folder: Path) -> bool:

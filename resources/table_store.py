@@ -1,14 +1,14 @@
 """Tables as Parquet files, each vouched for by the record of the step that made it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from resources.files import move_into_place, read_json, write_atomically
+from resources.files import move_into_place, read_memory, write_atomically
 
 POOLED = "all"
 """The partition of a step that is not run per site."""
@@ -48,18 +48,27 @@ class TableStore:
         return pl.concat([pl.scan_parquet(self.path(table, each), glob=False) for each in partitions], how="diagonal")
 
     def record(self, step: str, partition: str) -> Record | None:
-        stored = read_json(self._record_path(step, partition))
-        return Record(**stored) if stored else None
+        """None if it is damaged, too: the step then runs again."""
+        try:
+            return Record(**read_memory(self._record_path(step, partition), {}))
+        except TypeError:
+            return None
+
+    def was_cut_short(self, step: str, partition: str) -> bool:
+        """Whether a commit began and did not end. The audit log may then be ahead of the store."""
+        return self._record_path(step, partition).with_suffix(".draft").exists()
 
     def records(self) -> list[Record]:
-        return [Record(**read_json(path)) for path in sorted(self.folder.glob("steps/*/*.json"))]
+        records = (self.record(path.parent.name, path.stem) for path in sorted(self.folder.glob("steps/*/*.json")))
+        return [record for record in records if record]
 
-    def commit(self, record: Record, drafts: Mapping[str, Path]) -> None:
+    def commit(self, record: Record, drafts: Mapping[str, Path], log: Callable[[], None]) -> None:
         """Put a step's tables in place. Cut short at any point, it leaves no record, so the step runs again."""
         path = self._record_path(record.step, record.partition)
         # Written first, because a full disk must be found out while the last good tables are still there.
         record_draft = path.with_suffix(".draft")
         write_atomically(record_draft, json.dumps(asdict(record), indent=1))
+        log()
         path.unlink(missing_ok=True)
         for table, draft in drafts.items():
             move_into_place(draft, self.path(table, record.partition))

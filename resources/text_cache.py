@@ -4,10 +4,13 @@ import hashlib
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+
+from resources.errors import ResourceError
+from resources.workers import Workers
 
 _PORTION_CHARS = 200_000
 """Text encoded between two saves: a minute's work for a slow model on a CPU."""
@@ -27,6 +30,7 @@ def _digest(*parts: str) -> bytes:
 class TextCache:
     path: Path
     progress: Callable[[Sequence[list[str]], str], Iterable[list[str]]] = lambda portions, _: portions
+    workers: Workers = field(default_factory=Workers)
     n_encoded: int = 0
 
     def vectors(
@@ -45,8 +49,10 @@ class TextCache:
             query = "SELECT vector FROM vectors WHERE key = ?"
             known = {text: row[0] for text, key in keys.items() for row in database.execute(query, [key])}
             missing = [text for text in keys if text not in known]
-            for portion in self.progress(_split_in_portions(missing), f"Reading {len(missing):,} new texts"):
-                rows = np.asarray(compute(portion), np.float32)
+            portions = _split_in_portions(missing)
+            shown = self.progress(portions, f"Reading {len(missing):,} new texts")
+            for portion, computed in zip(shown, self.workers.map(compute, portions), strict=True):
+                rows = np.asarray(computed, np.float32)
                 known.update((text, row.tobytes()) for text, row in zip(portion, rows, strict=True))
                 with database:
                     stored = ((keys[text], known[text]) for text in portion)
@@ -64,8 +70,13 @@ class TextCache:
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(self.path, timeout=60)) as database:
-            database.executescript(_TABLES)
-            yield database
+            try:
+                database.executescript(_TABLES)
+                yield database
+            except sqlite3.DatabaseError as error:
+                if error.sqlite_errorname not in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+                    raise
+                raise ResourceError(f"{self.path} is damaged. Delete it, and the texts are read again.") from None
 
 
 def _split_in_portions(texts: list[str]) -> list[list[str]]:

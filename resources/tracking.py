@@ -26,7 +26,7 @@ class Tracking:
         self._study = study
         self._context = context
         self._mlflow: Any = None
-        self.has_failed = False
+        self.status = "FINISHED"
 
     def start(self, *, uri: str | None, params: Mapping[str, Any]) -> None:
         if self._mlflow is not None:
@@ -38,7 +38,7 @@ class Tracking:
         import mlflow
 
         try:
-            self._open(uri)
+            self._mlflow = self._open(uri)
         except mlflow.MlflowException:
             if uri is None:
                 raise
@@ -55,9 +55,9 @@ class Tracking:
 
     def finish(self) -> None:
         if self._mlflow is not None:
-            self._mlflow.end_run(status="FAILED" if self.has_failed else "FINISHED")
+            self._mlflow.end_run(status=self.status)
 
-    def _open(self, uri: str | None) -> None:
+    def _open(self, uri: str | None) -> Any:
         import mlflow
         from dagster_mlflow.resources import MlFlow
 
@@ -77,9 +77,9 @@ class Tracking:
         assert run is not None and self._context.instance is not None
         run_id = mlflow.MlflowClient().create_run(experiment_id, tags={_STUDY_TAG: study_id}).info.run_id
         config = {"experiment_name": experiment, "mlflow_run_id": run_id}
-        with warnings.catch_warnings(action="ignore"):
-            self._mlflow = MlFlow(self._context.replace_config(config))
         self._context.instance.add_run_tags(run.run_id, {"mlflow_run_id": run_id})
+        with warnings.catch_warnings(action="ignore"):
+            return MlFlow(self._context.replace_config(config))
 
     def _make_database(self) -> str:
         """Built aside and renamed, because MLflow cannot finish a schema whose creation was cut short."""

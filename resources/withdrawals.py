@@ -4,33 +4,48 @@ import hmac
 import json
 import secrets
 from collections.abc import Iterable
-from pathlib import Path
+from functools import cached_property
 
 import polars as pl
 
 from resources.files import read_json, write_atomically
+from resources.study_folder import StudyFolder
 
 
 class Withdrawals:
-    def __init__(self, private: Path) -> None:
-        self._path = private / "withdrawn.json"
-        stored = read_json(self._path, {"key": secrets.token_hex(16), "patients": []})
-        self._key: str = stored["key"]
-        self._digests: set[str] = set(stored["patients"])
+    def __init__(self, study: StudyFolder) -> None:
+        self._study = study
+        self._path = study.private / "withdrawn.json"
+        self._stored = read_json(self._path, {"key": secrets.token_hex(16), "patients": []})
 
-    @property
-    def digests(self) -> list[str]:
-        return sorted(self._digests)
+    def digests(self, site: str) -> list[str]:
+        """Of the ids that are kept out of `site`.
+
+        Renaming a site's folder must not bring them back, so once it is gone they apply to every newer site.
+        """
+        return sorted(
+            each["digest"]
+            for each in self._stored["patients"]
+            if each["site"] == site
+            or (site not in each["folders"] and each["site"] in set(each["folders"]) - self._folders)
+        )
 
     def holds(self, site: str, ids: pl.Series) -> pl.Series:
         """Which of `ids` have withdrawn."""
-        distinct = ids.drop_nulls().unique() if self._digests else []
-        gone = [each for each in distinct if self._digest(site, each) in self._digests]
+        digests = set(self.digests(site))
+        gone = [each for each in ids.drop_nulls().unique() if self._digest(each) in digests] if digests else []
         return ids.cast(pl.String).is_in(gone).fill_null(False)
 
     def add(self, patients: Iterable[tuple[str, str]]) -> None:
-        self._digests.update(self._digest(site, patient_id) for site, patient_id in patients)
-        write_atomically(self._path, json.dumps({"key": self._key, "patients": self.digests}))
+        self._stored["patients"] += [
+            {"site": site, "digest": self._digest(patient_id), "folders": sorted(self._folders)}
+            for site, patient_id in patients
+        ]
+        write_atomically(self._path, json.dumps(self._stored))
 
-    def _digest(self, site: str, patient_id: str) -> str:
-        return hmac.new(self._key.encode(), f"{site}/{patient_id}".encode(), "sha256").hexdigest()
+    @cached_property
+    def _folders(self) -> set[str]:
+        return set(self._study.sites())
+
+    def _digest(self, patient_id: str) -> str:
+        return hmac.new(self._stored["key"].encode(), patient_id.encode(), "sha256").hexdigest()

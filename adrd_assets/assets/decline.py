@@ -18,7 +18,7 @@ def _read_notes(notes: pl.LazyFrame, model: pl.DataFrame, headers: HeaderSetting
     from adrd_assets.decline.evidence import open_reader, read_notes
     from adrd_assets.graph.versions import code_version
 
-    identity = f"decline/{code_version(cognitive_decline)}/{hashlib.sha256(b''.join(model['data'])).hexdigest()}/"
+    identity = f"decline/{code_version(read_notes.__module__)}/{hashlib.sha256(b''.join(model['data'])).hexdigest()}/"
     return read_notes(
         notes,
         open_reader(model),

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from adrd_assets.graph.refusals import list_notices
 from adrd_assets.graph.reporting import list_context, tables_in_report, write_report
 from adrd_assets.graph.step import Run, step
 from adrd_assets.graph.study import Study
@@ -14,6 +15,7 @@ from resources.publishing import publish
 def report(settings: Settings, run: Run) -> pl.DataFrame:
     study = Study(run.study)
     study.settings = settings
-    files, run.plots = write_report(study)
+    run.remarks = list_notices(study)
+    files, run.plots = write_report(study, run.remarks)
     run.published = publish(run.study, files, run.scratch)
     return pl.DataFrame({"path": list(files), "n_bytes": [len(content) for content in files.values()]})

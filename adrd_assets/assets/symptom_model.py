@@ -1,6 +1,6 @@
 """The study's symptom model: choosing it, training it on new labels, measuring it and opening it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -114,10 +114,12 @@ def open_cached(parts: Mapping[str, bytes], device: Device, run: Run) -> "Read":
     card = Card.from_bytes(parts[PART])
     run.used_model(card.encoder, card.revision)
     run.used_model(f"symptom model ({card.kind})", card.digest)
-    reader: Callable[[], Reader] = cache(partial(open_reader, card, parts, device, run.study.root))
+    open_own, opened = partial(open_reader, card, parts, device, run.study.root), list["Reader"]()
 
     def compute(texts: list[str]) -> np.ndarray:
-        return reader()(texts).reshape(len(texts), -1)
+        # Not `functools.cache`, which cannot be sent to a Dask worker.
+        opened[:] = opened or [open_own()]
+        return opened[0](texts).reshape(len(texts), -1)
 
     def read(texts: Sequence[str], owners: Sequence[str]) -> np.ndarray:
         namespace = f"symptoms-1/{card.revision}/{card.digest}/{device.name}"

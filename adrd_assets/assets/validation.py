@@ -59,7 +59,9 @@ def cluster_validation(
         return try_features(sample, source, feature_cohort, context, feature_split["held_out"][0])
 
     judged = [
-        judge_view(set_up(view), clusters, clustering, settings, min_cell=privacy.min_cell, seed=seed)
+        judge_view(
+            set_up(view), clusters, clustering, settings, min_cell=privacy.min_cell, seed=seed, spread=run.workers.map
+        )
         for view in clusters["view"].unique(maintain_order=True)
     ]
     tables = [pl.concat(parts) for parts in zip(*judged, strict=True)]

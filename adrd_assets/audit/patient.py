@@ -19,7 +19,7 @@ def parse_patient(text: str) -> tuple[str, str]:
 
 def find_rows(study: Study, site: str, patient_id: str) -> dict[str, pl.DataFrame]:
     """The patient's rows in every stored table that has any."""
-    found = {}
+    found: dict[str, pl.DataFrame] = {}
     for table, step in catalog.producers().items():
         partition = site if step.per == "site" else study.partitions(step)[0]
         if "patient_id" in step.outputs[table].specs() and study.store.record(step.name, partition):
@@ -29,7 +29,7 @@ def find_rows(study: Study, site: str, patient_id: str) -> dict[str, pl.DataFram
 
 
 def trace_patient(study: Study, site: str, patient_id: str) -> list[str]:
-    if Withdrawals(study.folder.private).holds(site, pl.Series([patient_id])).item():
+    if Withdrawals(study.folder).holds(site, pl.Series([patient_id])).item():
         return ["This patient has withdrawn, and is in no derived table."]
     found = find_rows(study, site, patient_id)
     if not found:

@@ -55,8 +55,5 @@ def list_current(entries: list[log.Entry]) -> list[log.Entry]:
 
 
 def _is_recorded_as_logged(store: TableStore, details: log.Entry) -> bool:
-    try:
-        record = store.record(details["step"], details["partition"])
-    except (ValueError, TypeError):
-        return False
+    record = store.record(details["step"], details["partition"])
     return record is not None and hash_json(asdict(record) | {"protocol": details["protocol"]}) == hash_json(details)

@@ -51,7 +51,7 @@ def assign(
     frozen = unpack(source)
     if not extract.is_dir():
         raise InputError(f"{extract} is not a folder. Name the folder that holds the patients and diagnoses tables.")
-    withdrawals, tables, n_read = Withdrawals(opened.folder.private), [], 0
+    withdrawals, tables, n_read = Withdrawals(opened.folder), [], 0
     with locked(opened):
         opened.folder.scratch.mkdir(exist_ok=True)
         for name, folder in _find_sites(extract.resolve(), site).items():

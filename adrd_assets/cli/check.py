@@ -48,7 +48,7 @@ def _check_site(study: "Study", site: str) -> Counter[str]:
     from adrd_assets.vocabulary.dementia import find_cognitive_diagnoses, load_definitions
     from resources.withdrawals import Withdrawals
 
-    settings, withdrawals = study.settings.extracts.for_site(site), Withdrawals(study.folder.private)
+    settings, withdrawals = study.settings.extracts.for_site(site), Withdrawals(study.folder)
     inventory = take_inventory(study.folder.inbox / site, study.folder.inbox_files(site), settings)
     _say(list_sources(inventory))
     with _scratch(study) as scratch:

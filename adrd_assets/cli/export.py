@@ -1,12 +1,15 @@
 """`adrd export`"""
 
 import os
+import shutil
+import tempfile
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 import typer
 
-from adrd_assets.cli.options import StudyArgument, print_csv
+from adrd_assets.cli.options import StudyArgument, open_output
 from adrd_assets.errors import InputError
 
 
@@ -18,23 +21,28 @@ def export(
     """Print an asset's table as CSV, all sites together. It may hold patient data, so the audit records it."""
     import polars as pl
 
-    from adrd_assets.audit import log
+    from adrd_assets.api import exporting
     from adrd_assets.graph.study import Study
     from adrd_assets.report.spreadsheets import defuse_formulas
 
     opened = Study.open(study)
-    table = opened.scan(asset)
     if out is not None:
         check_destination(out, forbidden=(opened.folder.results, opened.folder.inbox))
-    versions = {record.partition: record.tables[asset] for record in opened.records(asset)}
-    destination = str(out.resolve()) if out else "standard output"
-    log.record(opened.folder, "export", table=asset, versions=versions, destination=destination)
-    as_text = table.with_columns(pl.col(pl.Binary).bin.encode("base64"))
-    if out is None:
-        print_csv(as_text)
-        return
-    with os.fdopen(os.open(out, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-        table.sink_parquet(file) if out.suffix.lower() == ".parquet" else defuse_formulas(as_text).sink_csv(file)
+    # Drafted first, so that a reader who pauses does not keep the study locked.
+    with tempfile.TemporaryFile(dir=opened.folder.make_private()) as draft:
+        with exporting(opened, asset, destination=str(out.resolve()) if out else "standard output") as table:
+            if out and out.suffix.lower() == ".parquet":
+                table.sink_parquet(draft)
+            else:
+                defuse_formulas(table.with_columns(pl.col(pl.Binary).bin.encode("base64"))).sink_csv(draft)
+        draft.seek(0)
+        with open_private(out) if out else nullcontext(open_output()) as file:
+            shutil.copyfileobj(draft, file)
+
+
+def open_private(path: Path) -> BinaryIO:
+    """For writing a file that only its owner may read."""
+    return os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb")
 
 
 def check_destination(out: Path, *, forbidden: tuple[Path, ...], option: str = "--out") -> None:

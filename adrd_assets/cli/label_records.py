@@ -1,6 +1,5 @@
 """A study's passages and labels, for `adrd label`."""
 
-import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from adrd_assets.audit import log
-from adrd_assets.cli.export import check_destination
+from adrd_assets.cli.export import check_destination, open_private
 from adrd_assets.cli.text import read_rows
 from adrd_assets.errors import InputError
 from adrd_assets.graph import catalog
@@ -89,22 +88,21 @@ class StudyRecords:
         check_destination(file, forbidden=(self.folder.results, self.folder.inbox), option="--export")
         table = tabulate(self.read_labels(task), TASKS[task])
         log.record(self.folder, "export", table=f"labels/{task}", versions={}, destination=str(file.resolve()))
-        with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as out:
+        with open_private(file) as out:
             defuse_formulas(table).write_csv(out)
         return f"Wrote {table.height:,} labels to {file}. They hold patient text."
 
     def _append(self, task: str, given: list[Label]) -> int:
-        withdrawals = Withdrawals(self.folder.private)
+        withdrawals = Withdrawals(self.folder)
         kept = [label for label in given if not withdrawals.holds(label.site, pl.Series([label.patient_id])).item()]
         if kept:
             labels.append(self.folder, task, kept)
         return len(kept)
 
     def _refresh(self, table: str) -> None:
-        from adrd_assets.graph.refresh import merge_problems, refresh
+        from adrd_assets.api import run
 
-        if bad_sites := refresh(Study(self.folder), [table]).bad_sites:
-            raise merge_problems(list(bad_sites.values()))
+        run(self.folder.root, table)
 
 
 def _make_label(passage: Row, answer: dict[str, str], labeller: str) -> Label:

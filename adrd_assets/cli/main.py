@@ -6,7 +6,22 @@ from pathlib import Path
 
 import typer
 
-from adrd_assets.cli import assign, audit, check, demo, export, freeze, init, label, run, simulate, text, ui, withdraw
+from adrd_assets.cli import (
+    assign,
+    audit,
+    check,
+    demo,
+    export,
+    freeze,
+    init,
+    label,
+    models,
+    run,
+    simulate,
+    text,
+    ui,
+    withdraw,
+)
 
 app = typer.Typer(
     help="Dementia subtypes from health records. Start with: adrd demo",
@@ -28,12 +43,15 @@ app.command()(assign.assign)
 app.command()(label.label)
 app.add_typer(text.app, name="text")
 app.command()(simulate.simulate)
+app.command()(models.models)
 
 
 def main() -> None:
     try:
         app(prog_name="adrd")
-    except Exception as error:
+    except SystemExit:
+        raise
+    except BaseException as error:  # A panic in Polars is no Exception.
         from adrd_assets.graph.failures import describe
         from adrd_assets.progress import console
         from resources.study_folder import StudyFolder

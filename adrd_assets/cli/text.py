@@ -41,7 +41,7 @@ def read_rows(file: Path, required: Sequence[str], optional: Sequence[str] = ())
         raise InputError(f"{file}: column {missing[0]} is missing. Add it, with that name in the first row.")
     for batch in sheets[0].batches(columns):
         if (broken := batch.drop_nulls(BROKEN)).height:
-            raise InputError(f"{file}, row {broken[ROW].min()}: it has too many cells. Put quotes around the text.")
+            raise InputError(f"{file}, row {broken[ROW].sort()[0]}: it has too many cells. Put quotes around the text.")
         yield batch.sort(ROW).select(pl.col(columns).fill_null(""), row=ROW)
 
 

@@ -19,7 +19,8 @@ _LOOPBACK = "127.0.0.1"
 
 def ui(study: StudyArgument, port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
     """Serve Dagster's UI on this machine only, with the sensors on. Stop it with Ctrl-C."""
-    from resources.instance import make_home, open_instance
+    from adrd_assets.settings.loading import load_operations
+    from resources.instance import open_instance
 
     folder = StudyFolder.open(study)
     try:
@@ -27,8 +28,8 @@ def ui(study: StudyArgument, port: Annotated[int, typer.Option(min=1, max=65535)
     except OSError:
         raise InputError(f"Port {port} is in use or not allowed. Choose another with --port.") from None
     # Made here, or the web server and the daemon would race to create the databases.
-    open_instance(folder).dispose()
-    home = make_home(folder)
+    with open_instance(folder, load_operations(folder.root).dagster_postgres) as instance:
+        home = instance.root_directory
     os.environ.update(DAGSTER_HOME=str(home), ADRD_STUDY=str(folder.root), ADRD_UI_STARTED=str(time.time()))
     os.environ.setdefault("PYTHONWARNINGS", "ignore")
     # Dagster puts its working directory on the import path, where a stray resources.py would shadow our package.

@@ -45,7 +45,8 @@ def _search_inbox(study: "Study", patients: list[tuple[str, str]]) -> tuple[list
     from adrd_assets.extracts.holders import find_holders
     from adrd_assets.extracts.inventory import take_inventory
 
-    files, found = [], set()
+    files: list[str] = []
+    found: set[tuple[str, str]] = set()
     for site in sorted({site for site, _ in patients}.intersection(study.wanted_sites())):
         settings = study.settings.extracts.for_site(site)
         try:

@@ -14,10 +14,9 @@ import dagster as dg
 from adrd_assets.graph import catalog, metadata
 from adrd_assets.graph.checks import checks_of
 from adrd_assets.graph.execution import execute
-from adrd_assets.graph.failures import describe
+from adrd_assets.graph.failures import FAILURES, describe
 from adrd_assets.graph.step import Run, Step
 from adrd_assets.graph.study import Study
-from adrd_assets.graph.versions import code_version
 from adrd_assets.progress import timed
 from adrd_assets.schemas.base import Weights
 from adrd_assets.settings.loading import flatten
@@ -26,6 +25,7 @@ from resources.instance import locked_for_run
 from resources.study_folder import StudyFolder
 from resources.table_store import POOLED, Record
 from resources.tracking import Tracking
+from resources.workers import Workers
 
 PARTITIONS = {per: dg.DynamicPartitionsDefinition(name=per) for per in ("site", "provider")}
 
@@ -57,7 +57,11 @@ def build_resources(source: Study | StudyFolder) -> dict[str, dg.ResourceDefinit
         finally:
             tracking.finish()
 
-    return {"study": study, "device": device, "mlflow": mlflow}
+    @dg.resource(required_resource_keys={"study"}, description="This process, or a Dask cluster's workers.")
+    def workers(context: dg.InitResourceContext) -> Workers:
+        return Workers(context.resources.study.settings.operations.dask_scheduler)
+
+    return {"study": study, "device": device, "mlflow": mlflow, "workers": workers}
 
 
 def _build_asset(step: Step) -> dg.AssetsDefinition:
@@ -71,7 +75,7 @@ def _build_asset(step: Step) -> dg.AssetsDefinition:
             deps=deps,
             description=inspect.getdoc(schema),
             group_name=step.group,
-            code_version=code_version(step),
+            code_version=step.version,
             partitions_def=PARTITIONS[step.per] if step.per else None,
             metadata=metadata.describe_columns(schema),
         )
@@ -90,26 +94,31 @@ def _build_asset(step: Step) -> dg.AssetsDefinition:
         name=step.name,
         specs=specs,
         check_specs=checks,
-        required_resource_keys={"study", "device", "mlflow"},
+        required_resource_keys={"study", "device", "mlflow", "workers"},
         pool="gpu" if "device" in step.needs.others else None,
         backfill_policy=dg.BackfillPolicy.single_run() if step.per == "provider" else None,
     )
     def asset(context: dg.AssetExecutionContext) -> Iterator[Any]:
         study: Study = context.resources.study
         partition = context.partition_key if step.per == "site" else POOLED
+        tracking: Tracking = context.resources.mlflow
+        # An interrupt passes every handler here, and leaves it so.
+        earlier, tracking.status = tracking.status, "KILLED"
         try:
             record = study.fresh_record(step, partition) or _compute(step, partition, context)
             results = list(
                 _describe_results(step, record, study, is_reused=record.dagster_run_id != context.run.run_id)
             )
-        except Exception as error:
+        except FAILURES as error:
             problem = describe(error, study.folder)
         else:
+            tracking.status = earlier
             yield from results
             return
         # Raised outside the handler, or Dagster would log the original exception as its context.
-        context.resources.mlflow.has_failed = True
-        raise dg.Failure(problem.message, metadata={"exit_code": problem.exit_code}, allow_retries=False)
+        tracking.status = "FAILED"
+        details = {"exit_code": problem.exit_code, "stops_all": problem.stops_all}
+        raise dg.Failure(problem.message, metadata=details, allow_retries=False)
 
     return asset
 
@@ -126,7 +135,8 @@ def _compute(step: Step, partition: str, context: dg.AssetExecutionContext) -> R
     params = {_as_key(key): value for key, value in flatten(settings).items()}
     tracking.start(uri=settings.operations.mlflow_uri, params=params)
     with timed(step.name if partition == POOLED else f"{step.name} [{partition}]"):
-        record, run = execute(step, partition, study, device=context.resources.device, run_id=context.run.run_id)
+        device, workers = context.resources.device, context.resources.workers
+        record, run = execute(step, partition, study, device=device, workers=workers, run_id=context.run.run_id)
     _track(step, record, run, tracking)
     for table, png in run.plots.items():
         context.log_event(dg.AssetObservation(table, metadata=metadata.describe_plot(png)))

@@ -21,13 +21,16 @@ from resources.files import hash_file, hash_json, stamp
 from resources.study_folder import StudyFolder
 from resources.table_store import Record
 from resources.text_cache import TextCache
+from resources.workers import Workers
 
 
-def open_cache(folder: StudyFolder) -> TextCache:
-    return TextCache(folder.make_private() / "text_cache.sqlite", track)
+def open_cache(folder: StudyFolder, workers: Workers) -> TextCache:
+    return TextCache(folder.make_private() / "text_cache.sqlite", track, workers)
 
 
-def execute(step: Step, partition: str, study: Study, *, device: Device, run_id: str) -> tuple[Record, Run]:
+def execute(
+    step: Step, partition: str, study: Study, *, device: Device, workers: Workers, run_id: str
+) -> tuple[Record, Run]:
     """Either all of the step's tables are replaced, or none is."""
     stamps = _stamp_files(step, partition, study)
     provenance = study.provenance(step, partition)
@@ -35,7 +38,8 @@ def execute(step: Step, partition: str, study: Study, *, device: Device, run_id:
     study.folder.scratch.mkdir(exist_ok=True)
     # A library's warning may quote a value.
     with tempfile.TemporaryDirectory(dir=study.folder.scratch) as scratch, warnings.catch_warnings(action="ignore"):
-        run = Run(study.folder, Path(scratch, "work"), open_cache(study.folder), _scan_stored(step, partition, study))
+        previous = _scan_stored(step, partition, study)
+        run = Run(study.folder, Path(scratch, "work"), open_cache(study.folder, workers), previous, workers)
         run.scratch.mkdir()
         try:
             result = step(**study.supply(step.needs, partition, run=run, device=device))
@@ -53,8 +57,8 @@ def execute(step: Step, partition: str, study: Study, *, device: Device, run_id:
         record.checks = _run_checks(drafts, run)
         record.metrics = disclose_metrics(run.metrics, study.settings.privacy.min_cell)
         record.models, record.remarks = run.models, run.remarks
-        log.record(study.folder, "computed", protocol=study.settings.project.protocol, **asdict(record))
-        study.store.commit(record, drafts)
+        entry = asdict(record) | {"protocol": study.settings.project.protocol}
+        study.store.commit(record, drafts, lambda: log.record(study.folder, "computed", **entry))
     return record, run
 
 

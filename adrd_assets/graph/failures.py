@@ -6,12 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from polars.exceptions import PanicException
+
 from adrd_assets.errors import InputError
 from adrd_assets.graph.validation import SchemaViolation
 from resources.errors import ResourceError
 from resources.files import write_atomically
 from resources.study_folder import StudyFolder
 
+FAILURES = (Exception, PanicException)
+"""A panic in Polars is no `Exception`, and may quote a value too."""
 _DISK_FULL = ("No space left on device", "database or disk is full", "Disk quota exceeded")
 
 
@@ -20,6 +24,8 @@ class Problem(Exception):
     message: str
     exit_code: int
     """2 if the user's input or settings are at fault, else 1."""
+    stops_all: bool = False
+    """Whether the cause lies outside one site's extracts, so that going on with the other sites is no use."""
 
     def __str__(self) -> str:
         return self.message
@@ -30,10 +36,10 @@ def describe(error: BaseException, folder: StudyFolder | None) -> Problem:
     if isinstance(error, Problem):
         return error
     if isinstance(error, InputError | ResourceError):
-        return Problem(str(error), 2)
+        return Problem(str(error), 2, stops_all=isinstance(error, ResourceError))
     details = "".join(traceback.format_exception(error))
     if any(words in details for words in _DISK_FULL):
-        return Problem("The disk is full. Free some space and run again: finished work is kept.", 1)
+        return Problem("The disk is full. Free some space and run again: finished work is kept.", 1, stops_all=True)
     place = traceback.extract_tb(error.__traceback__)[-1]
     message = f"Unexpected {type(error).__name__} in {Path(place.filename).name}, line {place.lineno}."
     if isinstance(error, SchemaViolation):

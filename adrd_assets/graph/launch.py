@@ -31,7 +31,9 @@ class Launcher(ExitStack):
     def instance(self) -> dg.DagsterInstance:
         if self._given is not None:
             return self._given
-        instance = self.enter_context(open_instance(self._study.folder))
+        instance = self.enter_context(
+            open_instance(self._study.folder, self._study.settings.operations.dagster_postgres)
+        )
         fail_orphans(instance)
         return instance
 
@@ -70,5 +72,7 @@ def _read_problem(result: dg.ExecuteInProcessResult) -> Problem:
     for event in result.get_step_failure_events():
         failure = event.step_failure_data.user_failure_data
         if failure is not None:
-            return Problem(failure.description or "", int(str(failure.metadata["exit_code"].value)))
-    return Problem(f"Dagster run {result.run_id} was interrupted or could not go on. Finished work is kept.", 1)
+            exit_code, stops_all = (failure.metadata[name].value for name in ("exit_code", "stops_all"))
+            return Problem(failure.description or "", int(str(exit_code)), bool(stops_all))
+    stopped = f"Dagster run {result.run_id} was interrupted or could not go on. Finished work is kept."
+    return Problem(stopped, 1, stops_all=True)

@@ -1,16 +1,39 @@
 """Which columns each column is made from."""
 
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from adrd_assets import schemas
 from adrd_assets.graph import catalog
+from adrd_assets.schemas.base import VECTOR_LABEL
+
+Sources = dict[str, list[tuple[str, str]]]
 
 
-def sources_of(table: str) -> dict[str, list[tuple[str, str]]]:
-    """A column comes from the sources that its schema declares, or else from its namesakes in the step's inputs."""
+def sources_of(table: str) -> Sources:
+    """A column comes from the sources in `schemas/lineage.yaml`, or else from its namesakes in the step's inputs."""
     step = catalog.producer(table)
-    inputs = {name: catalog.producer(name).outputs[name].to_schema().columns for name in step.needs.tables}
-    sources = {}
-    for name, spec in step.outputs[table].to_schema().columns.items():
-        declared = [(source.split(".")[0], source.split(".")[1]) for source in (spec.metadata or {}).get("sources", ())]
-        namesakes = [(other, name) for other, columns in inputs.items() if name in columns and not spec.regex]
-        if declared or namesakes:
-            sources[name] = declared or namesakes
-    return sources
+    inputs = {name: catalog.producer(name).outputs[name].polars_schema() for name in step.needs.tables}
+    namesakes = {
+        name: [(other, name) for other, columns in inputs.items() if name in columns]
+        for name in step.outputs[table].polars_schema()
+    }
+    return {name: sources for name, sources in namesakes.items() if sources} | _read_declared().get(table, {})
+
+
+@cache
+def _read_declared() -> dict[str, Sources]:
+    def label(column: str) -> str:
+        return VECTOR_LABEL if column == "v" else column
+
+    declared = yaml.safe_load(Path(schemas.__file__).with_name("lineage.yaml").read_bytes())
+    return {
+        table: {
+            label(name): [(each.split(".")[0], label(each.split(".")[1])) for each in sources.split()]
+            for names, sources in columns.items()
+            for name in names.split()
+        }
+        for table, columns in declared.items()
+    }

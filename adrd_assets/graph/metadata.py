@@ -9,7 +9,7 @@ from adrd_assets.graph import catalog
 from adrd_assets.graph.lineage import sources_of
 from adrd_assets.graph.study import Study
 from adrd_assets.graph.validation import count_rows
-from adrd_assets.report.disclosure import format_count, is_small
+from adrd_assets.report.disclosure import disclose_metrics, format_count, is_small
 from adrd_assets.schemas.base import Table
 from resources.table_store import Record
 
@@ -18,12 +18,12 @@ def describe_columns(schema: type[Table]) -> dict[str, Any]:
     model = schema.to_schema()
     columns = [
         dg.TableColumn(
-            "v0, v1, ..." if spec.regex else name,
+            name,
             str(spec.dtype),
             spec.description,
             dg.TableColumnConstraints(nullable=spec.nullable, other=[str(rule.error) for rule in spec.checks]),
         )
-        for name, spec in schema.specs().items()
+        for name, spec in schema.labelled_specs().items()
     ]
     constraints = dg.TableConstraints([f"unique by {', '.join(model.unique)}"] if model.unique else [])
     lineage = {
@@ -45,7 +45,7 @@ def describe_result(table: str, record: Record, study: Study) -> dict[str, Any]:
     return (
         rows
         | {key: text for key, text in extras.items() if text}
-        | (record.metrics | record.models if is_first else {})
+        | (disclose_metrics(record.metrics, min_cell) | record.models if is_first else {})
     )
 
 

@@ -1,6 +1,5 @@
 """Bringing a study up to date. `adrd run` and the sensor's job both call `refresh`."""
 
-import json
 import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,12 +11,12 @@ from typing import TYPE_CHECKING
 from filelock import Timeout
 
 from adrd_assets.errors import InputError
-from adrd_assets.graph import catalog
+from adrd_assets.graph import catalog, refusals
 from adrd_assets.graph.failures import Problem
 from adrd_assets.graph.step import Step
 from adrd_assets.graph.study import Study
 from adrd_assets.progress import console
-from resources.files import hash_json, read_json, write_atomically
+from resources.files import hash_json
 from resources.inbox import is_being_copied
 from resources.table_store import POOLED
 
@@ -69,6 +68,7 @@ def refresh(
         if _drop_removed_sites(study):
             launcher().sync_sites()
         outcome.bad_sites = _read_sites(study, stages[0], run, retry=retry_bad_sites)
+        refusals.retire_notices(study)
         for stage in stages[1:]:
             for partition in study.partitions(stage[0]):
                 if problem := run(stage, partition):
@@ -127,17 +127,19 @@ def _read_sites(
     study: Study, sources: list[Step], run: Callable[[list[Step], str], Problem | None], *, retry: bool
 ) -> dict[str, Problem]:
     """Read each site apart from the others. Unless `retry`, files that were refused before are not tried again."""
-    memory = study.folder.private / "refused.json"
-    refused = {} if retry else read_json(memory, {})
-    bad_sites, fingerprints = {}, {}
+    earlier = refusals.recall(study)
+    bad_sites, refused = {}, {}
     for site in study.wanted_sites():
-        fingerprints[site] = hash_json([study.provenance(step, site) for step in sources])
-        known = refused.get(fingerprints[site])
-        if problem := Problem(known, 2) if known else run(sources, site):
+        fingerprint = hash_json([study.provenance(step, site) for step in sources])
+        known = earlier.get(site)
+        is_known = not retry and known and known.fingerprint == fingerprint and known.exit_code == 2
+        if problem := Problem(known.message, 2) if known and is_known else run(sources, site):
+            if problem.stops_all:
+                raise problem
             bad_sites[site] = problem
-    now_refused = {fingerprints[site]: str(problem) for site, problem in bad_sites.items() if problem.exit_code == 2}
-    if now_refused != read_json(memory, {}):
-        write_atomically(memory, json.dumps(now_refused))
+            refused[site] = refusals.Refusal(fingerprint, problem.message, problem.exit_code)
+    if refused != earlier:
+        refusals.remember(study, refused)
     if not study.loaded_sites():
         raise merge_problems(list(bad_sites.values()))
     return bad_sites

@@ -1,6 +1,7 @@
 """Giving the report's sections their tables, and gathering what they write."""
 
 import ast
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def list_context(folder: StudyFolder, _partition: str) -> list[str]:
     return [repr((_is_simulated(study), _explain_absences(study), _gather_remarks(study)))]
 
 
-def write_report(study: Study) -> tuple[dict[str, bytes], dict[str, bytes]]:
+def write_report(study: Study, notices: Sequence[str] = ()) -> tuple[dict[str, bytes], dict[str, bytes]]:
     """The files of both copies by path, and each section's first figure as a PNG by the asset it is about."""
     from adrd_assets.report.document import bind
     from adrd_assets.report.figures import Easel
@@ -62,7 +63,7 @@ def write_report(study: Study) -> tuple[dict[str, bytes], dict[str, bytes]]:
         "seed": settings.seed,
         "min_cell": settings.privacy.min_cell,
         "is_simulated": _is_simulated(study),
-        "remarks": [remark for left in remarks.values() for remark in left],
+        "remarks": [*notices, *(remark for left in remarks.values() for remark in left)],
     }
     shared, private = (bind(pages, easel, is_private=is_private, **heading) for is_private, pages in copies.items())
     return private | shared, plots

@@ -10,11 +10,13 @@ from typing import Any, Literal, get_type_hints
 
 import polars as pl
 
+from adrd_assets.graph.versions import code_version
 from adrd_assets.schemas.base import Table
 from adrd_assets.settings.base import Section
 from resources.study_folder import StudyFolder
 from resources.text_cache import TextCache
 from resources.withdrawals import Withdrawals
+from resources.workers import Workers
 
 Watch = Callable[[StudyFolder, str], Sequence[Path | str]]
 
@@ -54,6 +56,10 @@ class Step:
     @property
     def name(self) -> str:
         return self.function.__name__
+
+    @property
+    def version(self) -> str:
+        return code_version(self.function.__module__)
 
     @cached_property
     def needs(self) -> Needs:
@@ -98,6 +104,7 @@ class Run:
     cache: TextCache
     previous: Mapping[str, pl.LazyFrame] = field(default_factory=dict)
     """The step's own tables as they were last stored, if they were."""
+    workers: Workers = field(default_factory=Workers)
     remarks: list[str] = field(default_factory=list)
     metrics: dict[str, Any] = field(default_factory=dict)
     models: dict[str, str] = field(default_factory=dict)
@@ -127,4 +134,4 @@ class Run:
 
     @cached_property
     def _withdrawals(self) -> Withdrawals:
-        return Withdrawals(self.study.private)
+        return Withdrawals(self.study)

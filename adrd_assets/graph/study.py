@@ -12,11 +12,12 @@ from adrd_assets.audit import log
 from adrd_assets.errors import InputError
 from adrd_assets.graph import catalog
 from adrd_assets.graph.step import Needs, Step
-from adrd_assets.graph.versions import code_version, library_versions
+from adrd_assets.graph.versions import library_versions
 from adrd_assets.settings.base import Section
 from adrd_assets.settings.loading import flatten, load_settings
 from adrd_assets.settings.study import Settings
 from resources.files import FileHashes, hash_json
+from resources.models import find_cached_revision
 from resources.study_folder import StudyFolder
 from resources.table_store import POOLED, Record, TableStore
 from resources.withdrawals import Withdrawals
@@ -86,7 +87,7 @@ class Study:
         for kind in step.needs.sections.values():
             watched += paths_in(self._section(kind)[1].model_dump())
         if step.is_source:
-            watched += Withdrawals(self.folder.private).digests
+            watched += Withdrawals(self.folder).digests(partition)
         return [each for each in watched if isinstance(each, Path)], [each for each in watched if isinstance(each, str)]
 
     def provenance(self, step: Step, partition: str) -> dict[str, Any]:
@@ -104,18 +105,31 @@ class Study:
             "files": {self.folder.name_of(path): self.hashes.of(path) for path in files},
             "state": hash_json(states),
             "settings": settings,
-            "code": code_version(step),
+            "code": step.version,
             "libraries": library_versions(),
         }
 
     def fresh_record(self, step: Step, partition: str) -> Record | None:
         """The step's record, if its inputs are as they were and its outputs are as it left them."""
         record = self.store.record(step.name, partition)
-        if record is None or record.fingerprint != hash_json(self.provenance(step, partition)):
+        if record is None or self.store.was_cut_short(step.name, partition):
+            return None
+        if record.fingerprint != hash_json(self.provenance(step, partition)):
+            return None
+        # A model is fetched only once a step needs it, so its revision cannot be part of the fingerprint.
+        if any(find_cached_revision(name) not in (None, used) for name, used in record.models.items()):
             return None
         outputs = {self.store.path(table, partition): digest for table, digest in record.tables.items()}
         outputs |= {self.folder.root / name: digest for name, digest in record.published.items()}
         return record if all(self.hashes.of(path) == digest for path, digest in outputs.items()) else None
+
+    def is_up_to_date(self, table: str) -> bool:
+        """False, too, while the settings cannot be read."""
+        try:
+            places = [(step, each) for step in catalog.steps_for([table]) for each in self.partitions(step)]
+            return self.loaded_sites() == self.wanted_sites() and all(self.fresh_record(*place) for place in places)
+        except InputError:
+            return False
 
     def discard(self, places: list[tuple[Step, str]], event: str, **details: Any) -> None:
         """Delete these steps' partitions, and the files they wrote in `private/`, and log why."""

@@ -1,30 +1,29 @@
 """The versions of the code and libraries behind a step."""
 
-import inspect
 import re
+from collections.abc import Iterator
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from adrd_assets.graph.step import Step
 from resources.files import hash_file, hash_json
 
 _ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^\s*from (adrd_assets|resources)(?:\.| import )(\w+)", re.MULTILINE)
+_IMPORT = re.compile(r"^\s*from ((?:adrd_assets|resources)[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_ASSETS = _ROOT / "adrd_assets" / "assets"
 
 
 @cache
-def code_version(step: Step) -> str:
-    """A hash of the step's module and of every package it leads to, so a change to the report retrains nothing."""
+def code_version(module: str) -> str:
+    """A hash of a module, all that it imports, and their data, so that a change to the report retrains nothing."""
     reached: set[Path] = set()
-    waiting = [Path(inspect.getfile(step.function))]
+    waiting = [_ROOT.joinpath(*module.split(".")).with_suffix(".py")]
     while waiting:
-        place = waiting.pop()
-        if place not in reached:
-            reached.add(place)
-            # The graph leads to every step, and so to all code.
-            waiting += [] if place.name == "graph" else _imported_by(place)
-    return hash_json(sorted(_hash_place(place) for place in reached))[:16]
+        file = waiting.pop()
+        if file not in reached:
+            reached.add(file)
+            waiting += _list_needed(file)
+    return hash_json(sorted(map(_hash_file, reached)))[:16]
 
 
 @cache
@@ -37,18 +36,24 @@ def library_versions() -> dict[str, str]:
     return {name: installed[name].version for name in sorted(installed)}
 
 
-def _files_in(place: Path) -> list[Path]:
-    paths = sorted(place.rglob("*")) if place.is_dir() else [place]
-    return [path for path in paths if path.is_file() and "__pycache__" not in path.parts]
+_hash_file = cache(hash_file)
 
 
 @cache
-def _hash_place(place: Path) -> str:
-    return hash_json([hash_file(path) for path in _files_in(place)])
+def _list_needed(file: Path) -> list[Path]:
+    return [*_list_imported(file), *_list_data(file.parent)] if file.suffix == ".py" else []
+
+
+def _list_imported(file: Path) -> Iterator[Path]:
+    for module, names in _IMPORT.findall(file.read_text(encoding="utf-8")):
+        place = _ROOT.joinpath(*module.split("."))
+        yield place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
+        for member in (place / name for name in re.findall(r"\w+", names) if place.is_dir()):
+            # A package imported whole is searched for its members. That of the steps would lead to all code.
+            yield from member.glob("*.py") if member != _ASSETS else ()
+            yield from filter(Path.is_file, [member.with_suffix(".py")])
 
 
 @cache
-def _imported_by(place: Path) -> list[Path]:
-    sources = (path.read_text(encoding="utf-8") for path in _files_in(place) if path.suffix == ".py")
-    places = (_ROOT / top / name for source in sources for top, name in _IMPORT.findall(source))
-    return [place if place.is_dir() else place.with_suffix(".py") for place in places]
+def _list_data(package: Path) -> list[Path]:
+    return [path for name in ("data", "templates") for path in (package / name).rglob("*") if path.is_file()]

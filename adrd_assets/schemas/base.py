@@ -7,7 +7,7 @@ import pandera.polars as pa
 import polars as pl
 
 PATIENT = ["site", "patient_id"]
-VECTOR = r"^v\d+$"
+VECTOR, VECTOR_LABEL = r"^v\d+$", "v0, v1, ..."
 
 
 def column(description: str, **rules: Any) -> Any:
@@ -35,6 +35,11 @@ class Table(pa.DataFrameModel):
         """The columns in their stored order: the patient first, vectors last."""
         columns = cls.to_schema().columns.items()
         return dict(sorted(columns, key=lambda item: (item[1].regex, item[0] != "site", item[0] != "patient_id")))
+
+    @classmethod
+    def labelled_specs(cls) -> dict[str, pa.Column]:
+        """By the names that people are shown."""
+        return {VECTOR_LABEL if spec.regex else name: spec for name, spec in cls.specs().items()}
 
     @classmethod
     def polars_schema(cls) -> dict[str, pl.DataType]:

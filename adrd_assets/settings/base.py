@@ -1,5 +1,6 @@
 """What every section of `study.yaml` shares."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -15,6 +16,17 @@ class Section(BaseModel):
 
     PAPER: ClassVar[dict[str, Any]] = {}
     """The values that `preset: paper` uses in place of the defaults."""
+
+
+def without_password(home: str) -> AfterValidator:
+    """Refuses a URL that holds a password, and says where that belongs."""
+
+    def check(url: str) -> str:
+        if re.search(r"(?i)://[^/:@]*:.*@|(pwd|password|secret|token)(=|%3D)", url):
+            raise ValueError(f"leave the password out, and put it in {home}")
+        return url
+
+    return AfterValidator(check)
 
 
 def _existing_file(path: Path, info: ValidationInfo) -> Path:

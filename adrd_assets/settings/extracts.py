@@ -1,12 +1,11 @@
 """How extracts are read."""
 
 import codecs
-import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from adrd_assets.settings.base import Section
+from adrd_assets.settings.base import Section, without_password
 
 COLUMNS = {
     "patients": (
@@ -38,12 +37,6 @@ def _text_encoding(name: str) -> str:
     except (LookupError, ValueError):
         raise ValueError("this is not the name of an encoding; try cp1252, latin-1 or utf-16") from None
     return name
-
-
-def _without_password(url: str) -> str:
-    if re.search(r"(?i)://[^/:@]*:.*@|(pwd|password|secret|token)(=|%3D)", url):
-        raise ValueError("leave the password out, and put it in the environment variable that password_env names")
-    return url
 
 
 Name = Annotated[str, Field(min_length=1, pattern=r"\w")]
@@ -87,7 +80,7 @@ class Mapping(Section):
 class Database(Section):
     """A database that holds a site's tables, under the names that their files would have."""
 
-    url: Annotated[str, AfterValidator(_without_password)]
+    url: Annotated[str, without_password("the environment variable that password_env names")]
     """A SQLAlchemy URL without the password, such as `postgresql+psycopg://reader@warehouse/cdm`."""
     password_env: str = "ADRD_DB_PASSWORD"
     """The environment variable that holds the password."""

@@ -1,10 +1,10 @@
 """Settings about running a study rather than about its science."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from adrd_assets.settings.base import Section
+from adrd_assets.settings.base import Section, without_password
 
 
 class PrivacySettings(Section):
@@ -36,3 +36,7 @@ class OperationSettings(Section):
     """Where to POST a JSON message when a refresh fails under `adrd ui`."""
     mlflow_uri: str | None = None
     """Your MLflow server. Without it, runs are tracked in `private/mlflow/`."""
+    dask_scheduler: str | None = None
+    """A Dask scheduler's address, such as `tls://head:8786`. Its workers are sent patient data."""
+    dagster_postgres: Annotated[str, Field(pattern="^postgresql://"), without_password("PGPASSWORD")] | None = None
+    """A database for this study's Dagster history, such as `postgresql://adrd@db/study`, in place of SQLite files."""

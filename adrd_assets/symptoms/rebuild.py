@@ -13,7 +13,7 @@ from adrd_assets.symptoms.fitting import Trainer
 from adrd_assets.text.training import Recipe
 from adrd_assets.text.weights import fingerprint
 
-RECIPE = Recipe(epochs=30, batch_size=128, learning_rate=2e-4)
+RECIPE = Recipe(epochs=6, batch_size=32, learning_rate=2e-4)
 BITS = 3
 
 

@@ -2,7 +2,7 @@ import dagster as dg
 import pytest
 
 from adrd_assets.definitions import defs
-from adrd_assets.graph import catalog
+from adrd_assets.graph import catalog, versions
 from adrd_assets.graph.lineage import sources_of
 
 
@@ -41,8 +41,12 @@ def test_text_encoding_is_in_the_gpu_pool(graph):
 
 def test_column_lineage_names_real_columns_of_parents():
     for table, step in catalog.producers().items():
+        assert set(sources_of(table)) <= set(step.outputs[table].labelled_specs()), table
         for source, column in (each for sources in sources_of(table).values() for each in sources):
-            assert source in step.inputs and column in catalog.producer(source).outputs[source].specs(), table
+            assert source in step.inputs and column in catalog.producer(source).outputs[source].labelled_specs(), (
+                table,
+                column,
+            )
 
 
 def test_each_stage_has_one_kind_of_partition_and_follows_its_parents():
@@ -52,3 +56,17 @@ def test_each_stage_has_one_kind_of_partition_and_follows_its_parents():
         done.update(stage)
         assert all(done.issuperset(catalog.parents(step)) for step in stage)
     assert done == set(catalog.producers().values())
+
+
+def test_a_steps_version_follows_the_code_it_uses_and_no_other(monkeypatch):
+    def files_behind(table):
+        seen = set()
+        monkeypatch.setattr(versions, "_hash_file", lambda path: seen.add(path.as_posix()) or "")
+        versions.code_version.__wrapped__(catalog.producer(table).function.__module__)
+        return " ".join(seen)
+
+    assert all(name in files_behind("report") for name in ("sections/outcomes.py", "report.html", "disclosure.py"))
+    assert "vocabulary/data/dementia_codes.csv" in files_behind("cohort")
+    assert "formats/omop.py" in files_behind("patients")
+    assert "second_tier.safetensors" in files_behind("symptom_counts")
+    assert "/report/" not in files_behind("symptom_counts") + files_behind("clusters")

@@ -1,5 +1,7 @@
 import json
+import shutil
 import time
+from contextlib import nullcontext
 
 import numpy as np
 import polars as pl
@@ -9,10 +11,13 @@ from adrd_assets.graph.validation import SchemaViolation, write_validated
 from adrd_assets.schemas.canonical import Patients
 from resources.device import Device
 from resources.errors import ResourceError
+from resources.files import FileHashes, write_atomically
 from resources.inbox import is_being_copied, list_sites
 from resources.publishing import publish
 from resources.study_folder import StudyFolder
+from resources.table_store import Record, TableStore
 from resources.text_cache import TextCache
+from resources.withdrawals import Withdrawals
 
 
 class Lengths:
@@ -90,3 +95,41 @@ def test_a_schema_violation_names_the_column_and_no_value(tmp_path):
     with pytest.raises(SchemaViolation, match="sex") as caught:
         write_validated(pl.concat([Patients.blank(), rows], how="diagonal"), Patients, tmp_path / "table")
     assert "CANARY" not in str(caught.value)
+
+
+def test_a_withdrawal_follows_its_site_to_a_new_name_and_no_further(tmp_path):
+    study, ids = StudyFolder(tmp_path), pl.Series(["7", "8"])
+    for site in ("north", "south", "later"):
+        (study.inbox / site).mkdir(parents=True)
+        (study.inbox / site / "patients.csv").touch()
+        if site == "south":
+            Withdrawals(study).add([("north", "7")])
+
+    def list_barred():
+        return [site for site in study.sites() if Withdrawals(study).holds(site, ids).to_list() == [True, False]]
+
+    assert list_barred() == ["north"]
+    shutil.rmtree(study.inbox / "later")
+    (study.inbox / "north").rename(study.inbox / "North Clinic")
+    assert list_barred() == ["North Clinic"]
+
+
+def test_a_commit_that_is_cut_short_keeps_the_old_tables_but_not_as_fresh(tmp_path):
+    store, draft = TableStore(tmp_path), tmp_path / "draft"
+    draft.write_text("old")
+    store.commit(Record("step", "all", "old", {}, ""), {"table": draft}, lambda: None)
+    assert not store.was_cut_short("step", "all")
+    draft.write_text("new")
+    with pytest.raises(ZeroDivisionError):
+        store.commit(Record("step", "all", "new", {}, ""), {"table": draft}, lambda: 1 / 0)
+    assert store.was_cut_short("step", "all") and store.path("table", "all").read_text() == "old"
+
+
+@pytest.mark.parametrize("damage", [b"", b"{", b"[1]", b"\xff\xfe\x00"])
+def test_damaged_memories_cost_only_work(tmp_path, damage):
+    for name in ("hashes.json", "steps/cohort/all.json", "cache"):
+        write_atomically(tmp_path / name, damage * (1 if "." in name else 1000))
+    assert FileHashes(tmp_path / "hashes.json").of(tmp_path / "cache")
+    assert TableStore(tmp_path).record("cohort", "all") is None
+    with pytest.raises(ResourceError, match="Delete it") if damage else nullcontext():
+        TextCache(tmp_path / "cache").vectors("m", ["a"], ["s/1"], Lengths())

@@ -127,7 +127,7 @@ def test_labellers_share_only_the_random_sample(records):
 def test_an_answer_on_a_patient_who_has_just_withdrawn_is_not_kept(records):
     desk = Desk(records, "a", labels.identify)
     key = desk.show("sentences")["passage"]["key"]
-    Withdrawals(records.folder.private).add(("north", f"p{n}") for n in range(12))
+    Withdrawals(records.folder).add(("north", f"p{n}") for n in range(12))
     desk.answer("sentences", key, BLANK)
     assert records.read_labels("sentences") == []
 

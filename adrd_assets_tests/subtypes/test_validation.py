@@ -1,5 +1,4 @@
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -84,8 +83,9 @@ def test_trades_keep_every_record_size_and_code_frequency(seed):
 
 def test_the_note_null_keeps_margins_and_covariance():
     vectors, _ = plant_vectors(400, 0, shares=(1, 1))
-    nulls = NoteSource(vectors, lambda cloud, rows: cloud).draw_nulls(np.arange(400), np.random.default_rng(0))
-    for null in islice(nulls, 2):
+    rng = np.random.default_rng(0)
+    draw = NoteSource(vectors, lambda cloud, rows: cloud).fit_null(np.arange(400), rng)
+    for null in (draw(rng), draw(rng)):
         np.testing.assert_array_equal(np.sort(null.coordinates, axis=0), np.sort(vectors, axis=0))
         real = np.cov(vectors.T)
         assert np.linalg.norm(np.cov(null.coordinates.T) - real) < 0.08 * np.linalg.norm(real)
@@ -171,6 +171,7 @@ def test_confounding_is_cramers_v_squared_for_two_clusters_and_zero_by_chance():
         ({"replication": None}, "supported", "gap"),
         ({"p_value": 0.2}, "none", "no further apart"),
         ({"p_value": 0.02}, "weak", "chance"),
+        ({"p_value": 1 / 6, "is_unmatched": True}, "none", "null_cohorts"),
         ({"gap": 0.5}, "weak", "gradient"),
         ({"jaccard": 0.6}, "weak", "resampled"),
         ({"breadth": 0.1}, "weak", "single sentence"),

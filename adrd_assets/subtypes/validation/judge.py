@@ -27,7 +27,7 @@ from adrd_assets.subtypes.validation.breadth import measure_breadth
 from adrd_assets.subtypes.validation.confounding import audit_confounding
 from adrd_assets.subtypes.validation.gaps import measure_gap
 from adrd_assets.subtypes.validation.no_structure import compare_with_nulls
-from adrd_assets.subtypes.validation.resampling import measure_replication, measure_stability
+from adrd_assets.subtypes.validation.resampling import Spread, measure_replication, measure_stability
 from adrd_assets.subtypes.validation.verdict import Evidence, reach_verdict
 from adrd_assets.subtypes.views.base import Sample, Source, sample_rows
 
@@ -56,6 +56,7 @@ def judge_view(
     *,
     min_cell: int,
     seed: int,
+    spread: Spread = map,
 ) -> list[pl.DataFrame]:
     """This view's rows of each of `SCHEMAS`."""
     sample = trial.sample
@@ -63,7 +64,7 @@ def judge_view(
     methods = own.select("method", "is_headline").unique().sort("is_headline", "method", descending=[True, False])
     clusterers = [Clusterer(method, clustering, min_cell) for method in methods["method"]]
     tested = sample_rows(sample.fitted, settings.null_patients, seed)
-    tests = compare_with_nulls(trial.source, tested, clusterers, draws=settings.null_cohorts, seed=seed)
+    tests = compare_with_nulls(trial.source, tested, clusterers, draws=settings.null_cohorts, seed=seed, spread=spread)
     points = sample.points.take(sample.fitted)
     resampled = sample_rows(np.arange(len(sample.fitted)), settings.resampled_patients, seed)
     few = sample_rows(np.arange(len(sample.fitted)), settings.null_patients, seed)
@@ -74,7 +75,13 @@ def judge_view(
         numbers = sample.patients[sample.fitted].join(numbered, on=PATIENT, maintain_order="left")["cluster"]
         labels, k = numbers.to_numpy() - 1, numbers.n_unique()
         overlaps = measure_stability(
-            points.take(resampled), labels[resampled], clusterer, k=k, bootstraps=settings.bootstraps, seed=seed
+            points.take(resampled),
+            labels[resampled],
+            clusterer,
+            k=k,
+            bootstraps=settings.bootstraps,
+            seed=seed,
+            spread=spread,
         )
         replications = _replicate(trial, clusterer, k=k, size=settings.resampled_patients, seed=seed)
         enough = max(JUDGED_PATIENTS, JUDGED_PER_CLUSTER * len(labels) / np.bincount(labels).min())
@@ -83,6 +90,7 @@ def judge_view(
         evidence = Evidence(
             sample.view,
             p_value=test.p_value,
+            is_unmatched=not test.matches,
             gap=measure_gap(points, labels),
             jaccard=float(overlaps.mean()),
             replication=next((each["adjusted_rand"] for each in counted), None),

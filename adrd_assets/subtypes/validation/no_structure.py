@@ -5,7 +5,6 @@ The statistic is the gap, not the silhouette: a gradient cut in two has a high s
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from adrd_assets.progress import track
 from adrd_assets.subtypes.clusterers import Clusterer
 from adrd_assets.subtypes.methods.base import Points
 from adrd_assets.subtypes.validation.gaps import measure_gap
+from adrd_assets.subtypes.validation.resampling import Spread
 from adrd_assets.subtypes.views.base import Source
 
 ALPHA = 0.01
@@ -40,20 +40,27 @@ class NullTest:
 
 
 def compare_with_nulls(
-    source: Source, rows: np.ndarray, clusterers: Sequence[Clusterer], *, draws: int, seed: int
+    source: Source, rows: np.ndarray, clusterers: Sequence[Clusterer], *, draws: int, seed: int, spread: Spread = map
 ) -> dict[str, NullTest]:
     """Each method's gap on these patients and on null cohorts, after the same reduction and choice of k."""
+    draw_null = source.fit_null(rows, np.random.default_rng([seed, 1]))
 
-    def score(points: Points, clusterer: Clusterer) -> float:
-        return measure_gap(points, clusterer.cluster(points, seed=seed, quick=True).labels)
+    def score(points: Points, methods: Sequence[Clusterer]) -> dict[str, float]:
+        return {
+            each.method: measure_gap(points, each.cluster(points, seed=seed, quick=True).labels) for each in methods
+        }
 
-    real, limit = source.reduce(rows), max(int(ALPHA * (draws + 1)), 1)
-    tests = {clusterer.method: NullTest(score(real, clusterer), limit) for clusterer in clusterers}
-    nulls = islice(source.draw_nulls(rows, np.random.default_rng([seed, 1])), draws)
-    for null in track(nulls, "Clustering cohorts without subtypes", total=draws):
-        for clusterer in clusterers:
-            if not tests[clusterer.method].is_settled:
-                tests[clusterer.method].scores.append(score(null, clusterer))
+    def score_null(job: tuple[int, list[Clusterer]]) -> dict[str, float]:
+        return score(draw_null(np.random.default_rng([seed, 3, job[0]])), job[1])
+
+    limit = max(int(ALPHA * (draws + 1)), 1)
+    tests = {method: NullTest(gap, limit) for method, gap in score(source.reduce(rows), clusterers).items()}
+    jobs = ((draw, [each for each in clusterers if not tests[each.method].is_settled]) for draw in range(draws))
+    for gaps in track(spread(score_null, jobs), "Clustering cohorts without subtypes", total=draws):
+        for method, gap in gaps.items():
+            # Workers may run ahead of the draw that settled it.
+            if not tests[method].is_settled:
+                tests[method].scores.append(gap)
         if all(test.is_settled for test in tests.values()):
             break
     return tests

@@ -1,5 +1,8 @@
 """Whether the same clusters come back in resampled and in held-out patients."""
 
+from collections.abc import Callable, Iterable
+from typing import Any
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score
@@ -10,6 +13,9 @@ from adrd_assets.progress import track
 from adrd_assets.subtypes.clusterers import Clusterer
 from adrd_assets.subtypes.methods.base import Points
 
+Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+"""`map`, or the like of it on a cluster."""
+
 
 def cross_count(a: np.ndarray, b: np.ndarray, *, rows: int = 0) -> np.ndarray:
     """How many patients have each pair of labels."""
@@ -18,18 +24,26 @@ def cross_count(a: np.ndarray, b: np.ndarray, *, rows: int = 0) -> np.ndarray:
 
 
 def measure_stability(
-    points: Points, labels: np.ndarray, clusterer: Clusterer, *, k: int, bootstraps: int, seed: int
+    points: Points,
+    labels: np.ndarray,
+    clusterer: Clusterer,
+    *,
+    k: int,
+    bootstraps: int,
+    seed: int,
+    spread: Spread = map,
 ) -> np.ndarray:
     """Each cluster's mean Jaccard overlap with its best match among a bootstrap sample's clusters (Hennig 2007)."""
-    total, times = np.zeros(k), np.zeros(k)
-    for draw in track(range(bootstraps), "Resampling"):
+
+    def resample(draw: int) -> tuple[np.ndarray, np.ndarray]:
         rng = np.random.default_rng([seed, 2, draw])
         rows, repeats = np.unique(rng.integers(len(labels), size=len(labels)), return_counts=True)
         again = clusterer.cluster(points.take(rows, repeats), seed=seed + draw, k=k, quick=True).labels
         both = cross_count(labels[rows], again, rows=k)
         either = both.sum(axis=1, keepdims=True) + both.sum(axis=0) - both
-        total += (both / np.maximum(either, 1)).max(axis=1)
-        times += both.any(axis=1)
+        return (both / np.maximum(either, 1)).max(axis=1), both.any(axis=1)
+
+    total, times = np.sum(list(track(spread(resample, range(bootstraps)), "Resampling", total=bootstraps)), axis=0)
     return total / np.maximum(times, 1)
 
 

@@ -25,6 +25,8 @@ class Evidence:
     explained: Mapping[str, float]
     breadth: float | None = None
     """For notes, how well the clusters show beyond each note's most telling sentence."""
+    is_unmatched: bool = False
+    """Whether no null cohort had as clear a gap."""
 
 
 def reach_verdict(evidence: Evidence) -> tuple[str, str]:
@@ -42,6 +44,8 @@ def reach_verdict(evidence: Evidence) -> tuple[str, str]:
         aside = f" They partly follow {worst}, which explains {share:.0%} of the split."
 
     p = f"P = {evidence.p_value:.2g}"
+    if evidence.p_value > WEAK_ALPHA and evidence.is_unmatched:
+        return "none", f"Too few cohorts were simulated to tell ({p}). Set validation.null_cohorts to 99.{aside}"
     if evidence.p_value > WEAK_ALPHA:
         return "none", f"The clusters stand no further apart than in simulated cohorts with no subtypes ({p}).{aside}"
     doubts = []

@@ -1,6 +1,6 @@
 """What clustering and validation need of a view."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,6 +8,8 @@ import numpy as np
 import polars as pl
 
 from adrd_assets.subtypes.methods.base import Points
+
+DrawNull = Callable[[np.random.Generator], Points]
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class Source(Protocol):
     def reduce(self, rows: np.ndarray) -> Points:
         """Reduce these patients afresh, as if there were no others."""
 
-    def draw_nulls(self, rows: np.ndarray, rng: np.random.Generator) -> Iterator[Points]:
-        """Endless cohorts like these patients but without subtypes, each reduced afresh."""
+    def fit_null(self, rows: np.ndarray, rng: np.random.Generator) -> DrawNull:
+        """A maker of cohorts like these patients but without subtypes, each reduced afresh."""
 
 
 def sample_rows(rows: np.ndarray, size: int, seed: int) -> np.ndarray:

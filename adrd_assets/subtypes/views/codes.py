@@ -1,6 +1,6 @@
 """The view of diagnosis codes."""
 
-from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from adrd_assets.codes.histories import Histories
 from adrd_assets.codes.mixture import number_families
 from adrd_assets.codes.vectors import Pooling, embed_patients, fit_vectors
 from adrd_assets.subtypes.methods.base import Points
+from adrd_assets.subtypes.views.base import DrawNull
 from adrd_assets.subtypes.views.gradients import draw_gradients, match_shapes
 from adrd_assets.subtypes.views.trades import Trades
 
@@ -33,9 +34,9 @@ class CodeSource:
     """(codes, dimensions) from the user's file."""
 
     def reduce(self, rows: np.ndarray) -> Points:
-        return self._reduce(*self._take(rows))
+        return _reduce(*self._take(rows), self.pooling)
 
-    def draw_nulls(self, rows: np.ndarray, rng: np.random.Generator) -> Iterator[Points]:
+    def fit_null(self, rows: np.ndarray, rng: np.random.Generator) -> DrawNull:
         """Patients trade codes, so each keeps their record's size and each code its frequency, exactly.
 
         Each patient gets a new place on smooth gradients, as strong as the cohort's own axes of variation, and trades
@@ -44,9 +45,14 @@ class CodeSource:
         histories, given = self._take(rows)
         trades = Trades(histories.counts)
         shapes, lifts = _fit_gradients(histories, trades, rng)
-        while True:
-            counts = trades.draw(draw_gradients(shapes, len(rows), rng), lifts, rng)
-            yield self._reduce(replace(histories, counts=counts), given)
+        pooling = self.pooling
+
+        def draw(rng: np.random.Generator) -> Points:
+            # Trading changes who holds what, and no cohort may depend on which were drawn before it.
+            counts = deepcopy(trades).draw(draw_gradients(shapes, len(rows), rng), lifts, rng)
+            return _reduce(replace(histories, counts=counts), given, pooling)
+
+        return draw
 
     def _take(self, rows: np.ndarray) -> tuple[Histories, np.ndarray | None]:
         """Only the codes that these patients hold."""
@@ -55,9 +61,10 @@ class CodeSource:
         own = replace(own, codes=[own.codes[i] for i in used], counts=own.counts[:, used])
         return own, None if self.given is None else self.given[used]
 
-    def _reduce(self, histories: Histories, given: np.ndarray | None) -> Points:
-        vectors = fit_vectors(histories, pooling=self.pooling, given=given)
-        return make_points(histories, embed_patients(histories, vectors, pooling=self.pooling))
+
+def _reduce(histories: Histories, given: np.ndarray | None, pooling: Pooling) -> Points:
+    vectors = fit_vectors(histories, pooling=pooling, given=given)
+    return make_points(histories, embed_patients(histories, vectors, pooling=pooling))
 
 
 def _fit_gradients(histories: Histories, trades: Trades, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

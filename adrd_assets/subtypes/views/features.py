@@ -1,12 +1,12 @@
 """The view of clinical features."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from adrd_assets.features.mca import fit_mca
 from adrd_assets.subtypes.methods.base import Points
+from adrd_assets.subtypes.views.base import DrawNull
 from adrd_assets.subtypes.views.traits import fit_traits
 
 MAX_GRADIENTS = 5
@@ -22,13 +22,12 @@ class FeatureSource:
     def reduce(self, rows: np.ndarray) -> Points:
         return self._reduce(self.categories[rows])
 
-    def draw_nulls(self, rows: np.ndarray, rng: np.random.Generator) -> Iterator[Points]:
+    def fit_null(self, rows: np.ndarray, rng: np.random.Generator) -> DrawNull:
         """From the smooth gradients that explain the features best."""
         categories = self.categories[rows]
         mca = fit_mca(categories, np.ones(len(rows)), axes=MAX_GRADIENTS)
         traits = fit_traits(categories, mca.transform(categories)[:, : max(mca.count_signals(len(rows)), 1)])
-        while True:
-            yield self._reduce(traits.draw(len(rows), rng))
+        return lambda rng: self._reduce(traits.draw(len(rows), rng))
 
     def project(self, rows: np.ndarray) -> Points:
         """Every patient, on axes fitted to these."""
