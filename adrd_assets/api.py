@@ -14,8 +14,9 @@ from adrd_assets.graph.failures import Problem
 from adrd_assets.graph.refresh import locked, merge_problems, refresh
 from adrd_assets.graph.study import Study
 from adrd_assets.progress import console
+from resources.errors import ResourceError
 
-__all__ = ["InputError", "Problem", "list_assets", "load", "run"]
+__all__ = ["InputError", "Problem", "ResourceError", "list_assets", "load", "run"]
 
 
 def run(study: str | PathLike[str], *assets: str) -> Path:

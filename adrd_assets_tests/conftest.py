@@ -1,8 +1,14 @@
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+PASSWORD = "s3cret@:/word"
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +16,29 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("needs the outside data sets in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    """The port of a server whose user `reader` has `PASSWORD`."""
+    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), *filter(None, [shutil.which("initdb")])]
+    if not found:
+        pytest.skip("needs PostgreSQL's server programs (initdb and pg_ctl)")
+    programs, user = Path(found[0]).resolve().parent, "nobody" if os.geteuid() == 0 else None
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        free = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory() as folder:
+
+        def call(program, *words):
+            subprocess.run([programs / program, "-D", "data", *words], cwd=folder, user=user, check=True)
+
+        Path(folder, "password").write_text(PASSWORD)
+        for path in (folder, Path(folder, "password")) if user else ():
+            shutil.chown(path, user)
+        call("initdb", "-U", "reader", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "-N")
+        call("pg_ctl", "start", "-w", "-l", "log", "-o", f"-p {free} -h 127.0.0.1 -k '' -F")
+        try:
+            yield free
+        finally:
+            call("pg_ctl", "stop", "-m", "immediate")

@@ -2,13 +2,10 @@
 
 import argparse
 import gzip
-import os
-import subprocess
-import sys
 import tempfile
-import time
-from multiprocessing import get_context
 from pathlib import Path
+
+from benchmarks.command import call_apart, time_adrd
 
 ROWS_PER_PATIENT = 100
 ROWS_AT_ONCE = 1_000_000
@@ -45,19 +42,9 @@ def write_extract(folder: Path, n_rows: int) -> None:
 
 def measure(n_rows: int) -> str:
     with tempfile.TemporaryDirectory() as study:
-        # In a process of its own, because a child's peak memory starts from its parent's.
-        writer = get_context("spawn").Process(target=write_extract, args=(Path(study, "inbox/site/2026-01"), n_rows))
-        writer.start()
-        writer.join()
-        time.sleep(2)  # the command waits for files that have only just been written
-        started = time.perf_counter()
-        run = subprocess.Popen([sys.executable, "-m", "adrd_assets", "run", study, "diagnoses"], stdout=sys.stderr)
-        _, status, usage = os.wait4(run.pid, 0)
-        wall = time.perf_counter() - started
-    if status:
-        sys.exit("The run failed.")
-    gibibytes = usage.ru_maxrss / 2 ** (30 if sys.platform == "darwin" else 20)
-    return f"| {n_rows:,} | {wall:.1f} | {usage.ru_utime + usage.ru_stime:.1f} | {gibibytes:.2f} |"
+        call_apart(write_extract, Path(study, "inbox/site/2026-01"), n_rows)
+        run = time_adrd("run", study, "diagnoses")
+    return f"| {n_rows:,} | {run.seconds:.1f} | {run.cpu_seconds:.1f} | {run.gibibytes:.2f} |"
 
 
 if __name__ == "__main__":

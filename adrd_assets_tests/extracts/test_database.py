@@ -1,15 +1,10 @@
 """Sites in a database, against a PostgreSQL server that the tests start."""
 
-import os
-import shutil
-import socket
 import sqlite3
 import subprocess
 import sys
-import tempfile
 from contextlib import closing
 from datetime import date
-from pathlib import Path
 
 import psycopg
 import pytest
@@ -18,9 +13,9 @@ import yaml
 from adrd_assets.assets.extracts import extract
 from adrd_assets.errors import InputError
 from adrd_assets.settings.loading import load_settings
+from adrd_assets_tests.conftest import PASSWORD
 from resources.study_folder import StudyFolder
 
-PASSWORD = "s3cret@:/word"
 OMOP = """
 CREATE SCHEMA cdm;
 CREATE TABLE cdm.person (person_id bigint, gender_concept_id int, year_of_birth numeric, birth_datetime timestamp);
@@ -33,29 +28,9 @@ INSERT INTO cdm.rows VALUES (9007199254740993, '2020-01-31', 'G30.9'), (2, '2012
 
 
 @pytest.fixture(scope="module")
-def port():
-    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), *filter(None, [shutil.which("initdb")])]
-    if not found:
-        pytest.skip("needs PostgreSQL's server programs (initdb and pg_ctl)")
-    programs, user = Path(found[0]).resolve().parent, "nobody" if os.geteuid() == 0 else None
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        free = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
-
-        def call(program, *words):
-            subprocess.run([programs / program, "-D", "data", *words], cwd=folder, user=user, check=True)
-
-        Path(folder, "password").write_text(PASSWORD)
-        for path in (folder, Path(folder, "password")) if user else ():
-            shutil.chown(path, user)
-        call("initdb", "-U", "reader", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "-N")
-        call("pg_ctl", "start", "-w", "-l", "log", "-o", f"-p {free} -h 127.0.0.1 -k '' -F")
-        try:
-            execute(free, OMOP)
-            yield free
-        finally:
-            call("pg_ctl", "stop", "-m", "immediate")
+def port(postgres):
+    execute(postgres, OMOP)
+    return postgres
 
 
 def execute(port, statements):

@@ -1,0 +1,89 @@
+"""Whole studies through the CLI, stage by stage, beside the published recipe.
+
+python -m benchmarks.study [PATIENTS...] [--notes] [--paper] [--keep FOLDER]
+"""
+
+import argparse
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.command import call_apart, time_adrd
+from benchmarks.recipe import time_recipe
+
+STAND_IN = "google-bert/bert-base-cased"
+PATIENTS_AT_ONCE = 50_000
+RECIPE_PATIENTS = 20_000
+"""The recipe's Ward takes memory in the square of the patients: 3 GB here, and 75 GB at 100,000."""
+STAGES = {
+    "reading and cohort": ("extract", "cohort", "patient_codes", "feature_cohort"),
+    "code vectors": ("code_vectors", "icd_embeddings", "feature_matrix"),
+    "note vectors": ("note_embeddings", "note_model", "aligned_embeddings"),
+    "clusters": ("clusters",),
+    "description": ("enrichment", "characterisation", "concordance", "topics", "cluster_names", "patient_maps"),
+    "validation": ("cluster_validation",),
+    "report": ("report",),
+}
+METHOD_A = ("cluster_validation", *STAGES["description"])
+
+
+def write_study(study: Path, patients: int, has_notes: bool) -> None:
+    """Everyone has dementia, and one of three planted subtypes."""
+    import polars as pl
+
+    from adrd_assets.simulate.hospital import simulate
+
+    for part, start in enumerate(range(0, patients, PATIENTS_AT_ONCE)):
+        size = min(PATIENTS_AT_ONCE, patients - start)
+        site = simulate(patients=size, seed=900 + part, notes=has_notes, mci_share=0, uncoded_share=0, other_share=0)
+        names = ("patients", "diagnoses", *(("notes", "encounters") if has_notes else ()))
+        tables = {study / "inbox/site/1" / name: site.tables[name] for name in names} | {study / "truth": site.truth}
+        for folder, table in tables.items():
+            folder.mkdir(parents=True, exist_ok=True)
+            table.with_columns(patient_id=f"{part}-" + pl.col("patient_id")).write_parquet(folder / f"{part}.parquet")
+
+
+def score_study(study: Path) -> tuple[int, float]:
+    """The cohort's size, and its code clusters' adjusted Rand index."""
+    import polars as pl
+    from sklearn.metrics import adjusted_rand_score
+
+    from adrd_assets.api import load
+
+    found = load(study, "clusters").filter(view="icd").join(pl.read_parquet(study / "truth"), on="patient_id")
+    return found.height, adjusted_rand_score(found["subtype"], found["cluster"])
+
+
+def measure(study: Path, patients: int, *, has_notes: bool, is_paper: bool) -> None:
+    call_apart(write_study, study, patients, has_notes)
+    if is_paper:
+        (study / "study.yaml").write_text(f"preset: paper\nnotes: {{encoder: {STAND_IN}}}\n")
+    # With notes, a whole run would add four more methods that the recipe has no part in.
+    runs = [time_adrd("run", study, "clusters"), time_adrd("run", study, *(METHOD_A if has_notes else ()))]
+    steps = sum((Counter(run.steps) for run in runs), Counter[str]())
+    ours = {stage: sum(steps[name] for name in names) for stage, names in STAGES.items()}
+    total = sum(run.seconds for run in runs)
+    ours = {"start-up": total - steps.total()} | ours | {"other analyses": steps.total() - sum(ours.values())}
+    theirs, peak = {}, 0.0
+    if patients <= RECIPE_PATIENTS:
+        theirs, peak = call_apart(time_recipe, study / "inbox/site/1", STAND_IN)
+    n_cohort, ari = call_apart(score_study, study)
+    rows = [(stage, seconds, theirs.get(stage)) for stage, seconds in ours.items() if seconds]
+    rows += [("all", total, sum(theirs.values())), ("`adrd run STUDY clusters` alone", runs[0].seconds, None)]
+    rows += [("peak GiB", max(run.gibibytes for run in runs), peak)]
+    print(f"\n| {patients:,} patients, {n_cohort:,} in the cohort, ARI {ari:.2f} | adrd, seconds | recipe |")
+    print("|---|---:|---:|")
+    for name, own, other in rows:
+        print(f"| {name} | {own:,.1f} | {f'{other:,.1f}' if other else ''} |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("patients", type=int, nargs="*", default=[1_000, 10_000, 100_000])
+    parser.add_argument("--notes", action="store_true", help="add notes, and run method A with its validation")
+    parser.add_argument("--paper", action="store_true", help="use the paper preset")
+    parser.add_argument("--keep", type=Path, help="make the studies in this folder, and leave them there")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for size in options.patients:
+            measure(Path(options.keep or scratch, str(size)), size, has_notes=options.notes, is_paper=options.paper)
