@@ -35,7 +35,7 @@ def write_study(study: Path, patients: int, has_notes: bool) -> None:
 
     for part, start in enumerate(range(0, patients, PATIENTS_AT_ONCE)):
         size = min(PATIENTS_AT_ONCE, patients - start)
-        site = simulate(patients=size, seed=900 + part, notes=has_notes, mci_share=0, uncoded_share=0, other_share=0)
+        site = simulate(patients=size, seed=900 + part, notes=has_notes, mci_share=0, uncoded_share=0, flawed_share=0)
         names = ("patients", "diagnoses", *(("notes", "encounters") if has_notes else ()))
         tables = {study / "inbox/site/1" / name: site.tables[name] for name in names} | {study / "truth": site.truth}
         for folder, table in tables.items():

@@ -68,7 +68,7 @@ def test_a_new_note_is_all_that_is_encoded_and_removing_it_restores_the_study(fi
     before = count_entries(study)
     adrd("run", study, "aligned_embeddings")
     computed = list_computed(study, after=before)
-    assert computed["note_embeddings", "north"]["n_texts_encoded"] <= 3
+    assert computed["note_embeddings", "north"]["n_texts_encoded"] == "fewer than 11"
     assert not [step for step, partition in computed if partition == "south"]
 
     shutil.rmtree(delta)
@@ -95,7 +95,7 @@ def test_a_full_disk_loses_nothing(finished, tmp_path):
     try:
         study = shutil.copytree(finished, disk / "study")
         (study / "private" / "steps" / "extract" / "north.json").unlink()
-        for spare in (0, 100_000, 400_000):
+        for spare in (0, 40_000, 100_000):
             with (disk / "filler").open("wb") as filler:
                 os.posix_fallocate(filler.fileno(), 0, shutil.disk_usage(disk).free - spare)
             assert "disk is full" in adrd("run", study, expect=1).stderr
