@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from adrd_assets.report.page import Picture
 from adrd_assets.report.plots import COLOURS
@@ -15,6 +16,8 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
+    # A fixed height spares measuring every tick label to place each title.
+    "axes.titley": 1.0,
     "font.size": 9,
     "legend.frameon": False,
     "svg.fonttype": "none",
@@ -39,12 +42,20 @@ class Easel:
     def _draw(self, picture: Picture) -> tuple[Picture, Figure, bytes]:
         known = self._drawn.get(picture.name)
         if known is None or not known[0].table.equals(picture.table):
-            with matplotlib.rc_context(_STYLE):
-                figure = Figure(figsize=picture.size, layout="constrained")
-                picture.draw(figure, picture.table)
+            figure = _lay_out(picture)
             known = self._drawn[picture.name] = (picture, figure, _save(figure, "svg", dpi=150))
-            figure.set_layout_engine("none")
         return known
+
+
+def _lay_out(picture: Picture) -> Figure:
+    """Leaves no layout engine on the figure: with one, even "none", every save draws it twice."""
+    engine = ConstrainedLayoutEngine()
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=picture.size, layout=engine)
+        picture.draw(figure, picture.table)
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    return figure
 
 
 def _save(figure: Figure, kind: str, *, dpi: int) -> bytes:
