@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 _COUNT_NAME = re.compile(r"(^|[._/ ])(n|count|patients)($|[._/ ])")
 
@@ -28,9 +29,25 @@ class Counts:
     """For a row that names a word or code: how many patients hold it. A rare one's row is dropped."""
 
 
+@dataclass(frozen=True)
+class Withheld:
+    """Cells that give away a count in another row. Blanking them beforehand would blind the other rules."""
+
+    columns: tuple[str, ...]
+    where: pl.Expr
+
+
+Rule = Counts | Withheld
+
+
 def is_small(count: Any, min_cell: int) -> Any:
     """For a number, an array or an expression."""
     return (count > 0) & (count < min_cell)
+
+
+def is_just_below(counts: ArrayLike, others: ArrayLike, min_cell: int) -> np.ndarray:
+    """Which counts would leave a small remainder if taken from one of the others."""
+    return np.asarray(is_small(np.subtract.outer(others, counts), min_cell).any(axis=0))
 
 
 def format_count(count: int, min_cell: int) -> str:
@@ -38,35 +55,46 @@ def format_count(count: int, min_cell: int) -> str:
 
 
 def disclose_metrics(metrics: Mapping[str, Any], min_cell: int) -> dict[str, float | str]:
-    return {
-        name: format_count(value, min_cell) if _COUNT_NAME.search(name) and _is_small_whole(value, min_cell) else value
-        for name, value in metrics.items()
-        if isinstance(value, str) or math.isfinite(value)
+    """Any count may be part of another, so one that falls just short of another goes too."""
+    shown = {name: value for name, value in metrics.items() if isinstance(value, str) or math.isfinite(value)}
+    counts = {
+        name: int(value)
+        for name, value in shown.items()
+        if _COUNT_NAME.search(name) and not isinstance(value, str) and value == int(value)
     }
+    sizes = list(counts.values())
+    for (name, count), is_near in zip(counts.items(), is_just_below(sizes, sizes, min_cell), strict=True):
+        if is_small(count, min_cell):
+            shown[name] = format_count(count, min_cell)
+        elif count and is_near:
+            shown[name] = "suppressed"
+    return shown
 
 
-def _is_small_whole(value: Any, min_cell: int) -> bool:
-    return not isinstance(value, str) and value == int(value) and is_small(value, min_cell)
-
-
-def disclose(table: pl.DataFrame, rules: Sequence[Counts], min_cell: int) -> tuple[pl.DataFrame, dict[str, np.ndarray]]:
+def disclose(table: pl.DataFrame, rules: Sequence[Rule], min_cell: int) -> tuple[pl.DataFrame, dict[str, np.ndarray]]:
     """The table with revealing cells made null, and which cells those are, by column.
 
     A column that is named like a count but has no rule still loses its small values.
     """
-    for rule in rules:
-        if rule.holders:
-            table = table.filter(pl.col(rule.holders) >= min_cell)
-    ruled = {name for rule in rules for name in (rule.n, rule.of)}
+    counted = [rule for rule in rules if isinstance(rule, Counts)]
+    for holders in filter(None, (rule.holders for rule in counted)):
+        table = table.filter(pl.col(holders) >= min_cell)
+    ruled = {name for rule in counted for name in (rule.n, rule.of)}
     unruled = [name for name, kind in table.schema.items() if kind.is_integer() and name not in ruled]
     hidden: dict[str, np.ndarray] = {}
     for rule in [*rules, *(Counts(name) for name in unruled if _COUNT_NAME.search(name))]:
         for name, rows in _hide(table, rule, min_cell).items():
             hidden[name] = hidden.get(name, rows) | rows
-    return table.with_columns(pl.when(pl.Series(~rows)).then(name).alias(name) for name, rows in hidden.items()), hidden
+    return blank(table, hidden), hidden
 
 
-def _hide(table: pl.DataFrame, rule: Counts, min_cell: int) -> dict[str, np.ndarray]:
+def blank(table: pl.DataFrame, hidden: Mapping[str, np.ndarray]) -> pl.DataFrame:
+    return table.with_columns(pl.when(pl.Series(~rows)).then(name).alias(name) for name, rows in hidden.items())
+
+
+def _hide(table: pl.DataFrame, rule: Rule, min_cell: int) -> dict[str, np.ndarray]:
+    if isinstance(rule, Withheld):
+        return dict.fromkeys(rule.columns, table.select(rule.where.fill_null(False)).to_series().to_numpy())
     counts = table[rule.n].fill_null(0).to_numpy().astype(float)
     small = is_small(counts, min_cell)
     totals = {}

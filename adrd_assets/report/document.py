@@ -7,12 +7,13 @@ import polars as pl
 
 from adrd_assets.report.figures import Easel
 from adrd_assets.report.html import render
-from adrd_assets.report.page import Listing, Page, Picture
+from adrd_assets.report.page import Listing, Page, Picture, reconcile_flows
 from adrd_assets.report.spreadsheets import defuse_formulas
 
 
 def bind(pages: list[Page], easel: Easel, *, is_private: bool, **heading: Any) -> dict[str, bytes]:
     """Each file by its path in the study folder. The report comes last, after all that it links to."""
+    reconcile_flows(pages)
     pages = [page for page in pages if page.blocks]
     files = {}
     for block in (block for page in pages for block in page.blocks):

@@ -1,19 +1,19 @@
 """What a report section writes on."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
-from adrd_assets.report.disclosure import Counts, disclose, format_count, is_small
-from adrd_assets.report.flow import disclose_flow
+from adrd_assets.report.disclosure import Counts, Rule, Withheld, disclose, format_count, is_small
+from adrd_assets.report.flow import disclose_flow, disclose_flows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["Counts", "Page", "section"]
+__all__ = ["Counts", "Page", "Withheld", "section"]
 
 Draw = Callable[["Figure", pl.DataFrame], Any]
 
@@ -60,6 +60,7 @@ class Page:
     blocks: list[Prose | Listing | Picture] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)
     methods: list[str] = field(default_factory=list)
+    flows: dict[str, pl.DataFrame] = field(default_factory=dict)
 
     def is_absent(self, table: str) -> bool:
         """Whether the data did not allow `table`. If so, the reason is written."""
@@ -95,11 +96,16 @@ class Page:
 
     def share(self, n: int, of: int) -> str:
         """'120 of 480 (25%)', or words that give away neither a small count nor a small remainder."""
+        if not of:
+            return "none"
+        # Of so few, to say which side is the small one would all but give it.
+        if 0 < n < of < 2 * self.min_cell:
+            return f"some of {self.count(of)}"
         if is_small(n, self.min_cell) or is_small(of, self.min_cell):
             return f"{self.count(n)} of {self.count(of)}"
         if is_small(of - n, self.min_cell):
             return f"all but {self.count(of - n)} of {of:,}"
-        return f"{n:,} of {of:,} ({n / max(of, 1):.0%})"
+        return f"{n:,} of {of:,} ({n / of:.0%})"
 
     def table(
         self,
@@ -107,7 +113,7 @@ class Page:
         table: pl.DataFrame,
         *,
         caption: str,
-        rule: Counts | Sequence[Counts],
+        rule: Counts | Sequence[Rule],
         headers: Mapping[str, str] | None = None,
         max_rows: int = 40,
         show: bool = True,
@@ -124,6 +130,7 @@ class Page:
     def flow(self, name: str, flow: pl.DataFrame, *, caption: str = "How the cohort was selected.") -> None:
         """The CONSORT diagram of a `Flow` table, for all sites together."""
         if flow.height:
+            self.flows[name] = flow
             self.blocks.append(Listing(name, caption, *disclose_flow(flow, self.min_cell), kind="flow"))
 
     def figure(
@@ -141,6 +148,16 @@ class Page:
         """A figure that may show single patients. Only the copy in `private/` has it."""
         if self.is_private and table.height:
             self.blocks.append(Picture(name, caption, table, draw, size, is_private=True))
+
+
+def reconcile_flows(pages: Sequence[Page]) -> None:
+    """Disclose one copy's flows again, together, so that none prints what another hides."""
+    flows = disclose_flows({name: flow for page in pages for name, flow in page.flows.items()}, pages[0].min_cell)
+    for page in pages:
+        for place, block in enumerate(page.blocks):
+            if isinstance(block, Listing) and block.kind == "flow":
+                table, hidden = flows[block.name]
+                page.blocks[place] = replace(block, table=table, hidden=hidden)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 import polars as pl
 
 from adrd_assets.report import pathway_plots as plots
-from adrd_assets.report.page import Counts, Page
+from adrd_assets.report.disclosure import is_small
+from adrd_assets.report.page import Counts, Page, Withheld
 from adrd_assets.stats.curves import bin_curves
 
 BY_SITE = (("site",),)
@@ -37,6 +38,9 @@ def show_states(page: Page, dendrogram: pl.DataFrame, features: pl.DataFrame) ->
 def show_landmark(page: Page, landmark: pl.DataFrame, incidence: pl.DataFrame) -> None:
     page.heading("Conversion by the state at 12 months")
     ratios = ("hazard_ratio", "ci_low", "ci_high")
+    # Every interval's width tells of the reference state's number of converters.
+    is_reference = (pl.col("hazard_ratio") == 1) & pl.col("ci_low").is_null()
+    is_exposed = (is_reference & is_small(pl.col("n_converted"), page.min_cell)).any().over("site")
     page.table(
         "trajectory_landmark",
         landmark.with_columns(_NAMED),
@@ -44,8 +48,8 @@ def show_landmark(page: Page, landmark: pl.DataFrame, incidence: pl.DataFrame) -
         "for age and sex, against the commonest state in which anyone converted.",
         rule=[
             Counts("n", derived=("n_converted", *ratios), within=BY_SITE),
-            Counts("n_converted", derived=ratios),
-            Counts("n_converted", of="n", within=BY_SITE),
+            Counts("n_converted", of="n", derived=ratios, within=BY_SITE),
+            Withheld(ratios, is_exposed),
         ],
         headers={"site": "Site", "state": "State", "n": "Patients", "n_converted": "Reached AD"}
         | {"hazard_ratio": "Hazard ratio", "ci_low": "95% from", "ci_high": "to"},
@@ -75,6 +79,8 @@ def show_pathways(page: Page, pathways: pl.DataFrame) -> None:
             Counts("n", derived=("n_converted", "n_died", "n_censored", "usual_outcome", *derived), within=BY_SITE),
             Counts("n_converted", of="n", derived=(*derived, "n_censored"), within=BY_SITE),
             Counts("n_converted", derived=("median_days_to_ad",)),
+            # A median shows that `min_cell` converted, which in a small pathway all but gives the rest.
+            Withheld(("median_days_to_ad",), pl.col("n") < 2 * page.min_cell),
             Counts("n_died", of="n", derived=("n_censored",), within=BY_SITE),
             Counts("n_censored", of="n", derived=("n_died",), within=BY_SITE),
         ],

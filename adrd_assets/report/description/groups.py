@@ -1,5 +1,7 @@
 """Making every margin of a table large enough to publish, before anything is counted within it."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from adrd_assets.schemas.canonical import SEXES
@@ -33,6 +35,21 @@ def pool_clusters(clusters: pl.Series, min_cell: int) -> pl.DataFrame:
     """Each `cluster`, the first cluster of its `pool`, and the pool's label, `group`, as in '3+4'."""
     rows = [(each, pool[0], "+".join(map(str, pool))) for each, pool in sorted(pool_rare(clusters, min_cell).items())]
     return pl.DataFrame(rows, {"cluster": pl.Int64, "pool": pl.Int64, "group": pl.String}, orient="row")
+
+
+def pool_counts(table: pl.DataFrame, *, by: Sequence[str], n: str, of: str, min_cell: int) -> pl.DataFrame:
+    """Pool one clustering's rows, which count `n` out of each cluster's size, `of`, for each of `by`.
+
+    A pool has summed counts and a label, `group`. It keeps other columns only if it is one cluster.
+    """
+    members = table.unique("cluster").select(pl.col("cluster").repeat_by(of).explode())["cluster"]
+    others = pl.exclude(*by, "pool", "group", "cluster", n, of)
+    return (
+        table.join(pool_clusters(members, min_cell), on="cluster", maintain_order="left")
+        .group_by(*by, "pool", "group", maintain_order=True)
+        .agg(pl.sum(n, of), pl.when(pl.len() == 1).then(others.first()))
+        .rename({"pool": "cluster"})
+    )
 
 
 def place_of(trait: str) -> pl.Expr:

@@ -46,7 +46,7 @@ def decline_section(
             page.text(
                 f"On {n_shared:,} sections with several labellers, Fleiss' κ was {kappa:.2f}; 1 is full agreement."
             )
-    if decline_screening_totals.height:
+    if decline_screening_totals["n_screened"].sum():
         n_screened, n_listed = decline_screening_totals["n_screened", "n_listed"].sum().row(0)
         page.heading("Patients with evidence and no diagnosis")
         page.text(
@@ -59,7 +59,8 @@ def decline_section(
 def _show_lead(page: Page, patients: pl.DataFrame, settings: DeclineSettings) -> None:
     months = patients["lead_days"].drop_nulls() / _MONTH
     lead = ""
-    if months.len() >= page.min_cell:
+    # A median shows that `min_cell` had evidence, which in a small cohort all but gives the rest.
+    if months.len() >= page.min_cell and patients.height >= 2 * page.min_cell:
         low, median, high = months.quantile([0.25, 0.5, 0.75], "linear")
         lead = f", a median of {median:.0f} months before the code (middle half: {low:.0f} to {high:.0f})"
     page.finding(

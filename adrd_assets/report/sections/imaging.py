@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.report.disclosure import is_just_below
+from adrd_assets.report.page import Counts, Page, Withheld, section
 from adrd_assets.settings.imaging import ImagingSettings
 
 if TYPE_CHECKING:
@@ -25,16 +26,17 @@ def imaging_section(
         "it. Each region is taken on both sides, as a share of the head's volume."
     )
     page.flow("mri_cohort_flow", mri_cohort_flow, caption="From the patients with a note to those with a usable scan.")
-    # Regions that a few scans lack would give away those few by their differing totals.
-    counts = pl.col("n_patients", "n_impaired")
-    is_safe = (counts.max().over("domain") == counts) | (counts.max().over("domain") - counts >= page.min_cell)
+    n_matched = mri_cohort_flow.filter(pl.col("position") == pl.max("position"))["n_remaining"].sum()
     shown = page.table(
         "mri_validation",
-        mri_validation.with_columns(pl.when(is_safe).then(counts), name=pl.col("region").str.replace_all("_", " ")),
+        mri_validation.with_columns(name=pl.col("region").str.replace_all("_", " ")),
         caption=f"The odds of the symptom for each standard deviation more volume, allowing for {adjusted}. SMD is the "
         "gap between patients with and without the symptom, in standard deviations. This cohort would usually miss an "
         "odds ratio between the detectable one and 1, so a large P value does not rule out a weak link.",
-        rule=Counts("n_impaired", of="n_patients", derived=_STATISTICS),
+        rule=[
+            Counts("n_impaired", of="n_patients", derived=_STATISTICS),
+            _withhold_near_totals(mri_validation, int(n_matched), page.min_cell),
+        ],
         headers={"domain": "Symptom", "name": "Region", "n_patients": "Patients", "n_impaired": "With it"}
         | {"odds_ratio": "Odds ratio", "ci_low": "95% from", "ci_high": "to", "p_adjusted": "Corrected P"}
         | {"smd": "SMD", "power": "Power", "detectable_odds_ratio": "Detectable"},
@@ -56,6 +58,17 @@ def imaging_section(
         f"intracranial volume. Each symptom was regressed on each volume by logistic regression with {adjusted}, with "
         f"Benjamini and Hochberg's correction. Power came from {settings.simulations:,} simulations of each fit."
     )
+
+
+def _withhold_near_totals(table: pl.DataFrame, n_matched: int, min_cell: int) -> Withheld:
+    """Regions that a few scans lack would give away those few by their differing totals."""
+    totals, impaired = table["n_patients"].to_numpy(), table["n_impaired"].to_numpy()
+    is_near = is_just_below(totals, [*totals, n_matched], min_cell)
+    for domain in table["domain"].unique():
+        rows = (table["domain"] == domain).to_numpy()
+        for counts in (impaired[rows], (totals - impaired)[rows]):
+            is_near[rows] |= is_just_below(counts, counts, min_cell)
+    return Withheld(("n_patients", "n_impaired"), pl.lit(pl.Series(is_near)))
 
 
 def _summarise(table: pl.DataFrame) -> str:

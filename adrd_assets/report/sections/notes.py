@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from adrd_assets.report.description.groups import pool_counts
 from adrd_assets.report.disclosure import is_small
-from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.report.page import Counts, Page, Withheld, section
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.settings.notes import NoteSettings
 from adrd_assets.settings.topics import TopicSettings
@@ -82,22 +83,26 @@ def _show_topics(page: Page, topics: pl.DataFrame, prevalence: pl.DataFrame, *, 
     )
     per_cluster = max(3, HEAT_MAP_WORDS // topics["cluster"].n_unique())
     order = ranked.select("word", is_drawn=pl.col("rank") <= per_cluster)
-    # No word's total is published, but any of its ratios would give the total, and so a hidden count, away.
-    is_hidden = is_small(pl.col("n_with"), page.min_cell) | is_small(
-        pl.col("n_cluster") - pl.col("n_with"), page.min_cell
-    )
-    shown = page.table(
-        "note_topics",
+    cells = (
         order.unique("word", keep="first", maintain_order=True)
         .join(prevalence.sort("cluster"), on="word", maintain_order="left_right")
         .join(ranked.select("cluster", "word", "rank"), on=["cluster", "word"], how="left", maintain_order="left")
         .select("word", "theme", "cluster", "rank", "n_with", "n_cluster", "prevalence_ratio")
-        .with_columns(
-            pl.when(~is_hidden.any().over("word")).then("prevalence_ratio"),
-            percent=100 * pl.col("n_with") / pl.col("n_cluster"),
-        ),
+        .pipe(pool_counts, by=("word", "theme"), n="n_with", of="n_cluster", min_cell=page.min_cell)
+    )
+    if cells["group"].n_unique() < 2:
+        return
+    n, size = pl.col("n_with"), pl.col("n_cluster")
+    is_hidden = is_small(n, page.min_cell) | is_small(size - n, page.min_cell)
+    shown = page.table(
+        "note_topics",
+        cells.with_columns(percent=100 * n / size),
         caption="How many of each cluster's notes hold each keyword.",
-        rule=Counts("n_with", of="n_cluster", derived=("percent", "prevalence_ratio")),
+        rule=[
+            Counts("n_with", of="n_cluster", derived=("percent",)),
+            # No word's total is published, but any of its ratios would give the total, and so a hidden count, away.
+            Withheld(("prevalence_ratio",), is_hidden.any().over("word")),
+        ],
         show=False,
     )
     drawn = order.filter("is_drawn")["word"].unique().to_list()
@@ -116,7 +121,7 @@ def _draw_words(figure: "Figure", table: pl.DataFrame) -> None:
 
     axes = figure.subplots()
     labelled = table.with_columns(word=pl.format("{} ({})", "word", pl.col("theme").str.to_lowercase()))
-    draw_heat_map(axes, labelled, row="word", column="cluster", value="percent", label="Notes with the word (%)")
+    draw_heat_map(axes, labelled, row="word", column="group", value="percent", label="Notes with the word (%)")
     axes.set_xlabel("Note cluster")
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from adrd_assets.report.disclosure import is_small
-from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.report.page import Counts, Page, Withheld, section
 from adrd_assets.schemas.clusters import CLUSTERING, METHOD_NAMES, VIEW_NAMES
 from adrd_assets.schemas.outcomes import LOG_RANK, OUTCOMES
 from adrd_assets.settings.outcomes import OutcomeSettings
@@ -119,17 +119,19 @@ def _show_curves(page: Page, view: str, curves: pl.DataFrame) -> None:
 def _show_effects(page: Page, view: str, effects: pl.DataFrame, *, show: bool) -> None:
     # Every interval's width tells of the reference cluster's number of events.
     is_exposed = (pl.col("is_reference") & is_small(pl.col("n_events"), page.min_cell)).any().over("outcome")
+    derived, by_outcome = ("per_year", *_INTERVAL), (("outcome",),)
     measure = pl.when("is_reference").then(pl.lit("reference")).otherwise("measure")
     page.table(
         f"outcome_effects_{view}",
-        _round(page, effects).with_columns(_WORDS, pl.when(~is_exposed).then(pl.col(_INTERVAL)), measure=measure),
+        _round(page, effects).with_columns(_WORDS, measure=measure),
         caption="Each cluster against the reference. A ratio whose interval leaves out 1, or a difference whose "
         "interval leaves out 0, is unlikely to be chance. 'A year' is unadjusted: events, visits or MMSE points lost "
         "per patient.",
         rule=[
-            Counts("n_events", derived=("per_year", *_INTERVAL), within=(("outcome",),)),
-            Counts("n_events", of="n_patients", within=(("outcome",),)),
-            Counts("n_patients", derived=("per_year", *_INTERVAL), within=(("outcome",),)),
+            Counts("n_events", derived=derived, within=by_outcome),
+            Counts("n_events", of="n_patients", derived=derived, within=by_outcome),
+            Counts("n_patients", derived=("n_events", *derived), within=by_outcome),
+            Withheld(_INTERVAL, is_exposed),
         ],
         headers={"outcome_name": "Outcome", "cluster": "Cluster", "n_patients": "Patients", "n_events": "Events"}
         | {"per_year": "A year", "measure": "Measure", "estimate": "Estimate", "ci_low": "95% from", "ci_high": "to"},

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from adrd_assets.report.description.groups import pool_counts
 from adrd_assets.report.page import Counts, Page, section
 from adrd_assets.schemas.symptoms import DOMAINS, HAS_NOTE
 from adrd_assets.settings.symptoms import SymptomSettings
@@ -151,6 +152,14 @@ def _show_profiles(page: Page, profiles: pl.DataFrame) -> None:
     table = profiles.filter(pl.col("verdict") != "none")
     if table.is_empty():
         return
+    keys = ("view", "method", "verdict", "domain")
+    table = pl.concat(
+        pool_counts(view, by=keys, n="n_impaired", of="n_patients", min_cell=page.min_cell)
+        for view in table.partition_by("view")
+    ).filter(pl.col("cluster").n_unique().over("view") > 1)
+    if table.is_empty():
+        page.text(f"No view has two clusters with notes of at least {page.min_cell} patients each.")
+        return
     shown = page.table(
         "symptom_profiles",
         table.with_columns(percent=100 * pl.col("n_impaired") / pl.col("n_patients")),
@@ -203,7 +212,7 @@ def _draw_profiles(figure: "Figure", table: pl.DataFrame) -> None:
     from adrd_assets.report.plots import draw_heat_map
 
     mark = pl.when(verdict="weak").then(pl.lit(" (weak)")).otherwise(pl.lit(""))
-    table = table.with_columns(name=pl.format("{} {}{}", "view", "cluster", mark))
+    table = table.with_columns(name=pl.format("{} {}{}", "view", "group", mark))
     axes = figure.subplots()
     draw_heat_map(axes, table, row="name", column="domain", value="percent", label="Patients (%)")
     axes.tick_params(axis="x", labelrotation=20)
