@@ -2,6 +2,7 @@
 
 import base64
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,12 +31,15 @@ def _headers(listing: Listing) -> list[tuple[str, str, bool]]:
 
 
 def _rows(listing: Listing) -> Iterator[list[tuple[str, bool]]]:
+    def write(name: str, place: int, row: dict[str, Any]) -> str:
+        if name in listing.hidden and listing.hidden[name][place]:
+            return "†"
+        cell, high = format_cell(name, row[name]), re.sub("_low$", "_high", name)
+        return f"{cell} to {format_cell(high, row[high])}" if high != name and row.get(high) is not None else cell
+
     headers = _headers(listing)
     for place, row in enumerate(listing.table.head(listing.max_rows).iter_rows(named=True)):
-        yield [
-            ("†" if name in listing.hidden and listing.hidden[name][place] else format_cell(name, row[name]), is_number)
-            for name, _, is_number in headers
-        ]
+        yield [(write(name, place, row), is_number) for name, _, is_number in headers]
 
 
 def format_cell(column: str, value: Any) -> str:
@@ -51,4 +55,5 @@ def format_cell(column: str, value: Any) -> str:
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     if math.isinf(value):
         return "∞"
-    return f"{value:,.{0 if abs(value) >= 1000 else 1 if abs(value) >= 10 or 'percent' in column else 2}f}"
+    decimals = 0 if abs(value) >= 1000 or "days" in column else 1 if abs(value) >= 10 or "percent" in column else 2
+    return f"{value:,.{decimals}f}"

@@ -21,7 +21,7 @@ def draw_curves(figure: Figure, table: pl.DataFrame) -> None:
             axes.plot(time, share, "o-", color=colour, markersize=3)
             axes.fill_between(time, low, high, color=colour, alpha=0.15, linewidth=0)
             for at, n in curve.select("time", "n_at_risk").drop_nulls().iter_rows():
-                below.text(at, row, str(n), ha="center", va="center", color=colour, fontsize=7)
+                below.text(at, row, str(n), ha="center", va="center", color=colour, fontsize=7, in_layout=False)
         axes.set(title=title, ylim=(-0.02, 1.02), xlabel="Years followed")
         axes.tick_params(labelbottom=True)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -29,6 +29,6 @@ def draw_curves(figure: Figure, table: pl.DataFrame) -> None:
         below.tick_params(length=0, labelbottom=False, pad=10)
     grid[0, 0].set_ylabel("Patients")
     grid[1, 0].set_title("Number at risk", loc="left", fontsize=8)
-    grid[1, 0].set_yticks(range(len(clusters)), [f"Cluster {cluster}" for cluster in clusters])
+    grid[1, 0].set_yticks(range(len(clusters)), [f"Subtype {cluster}" for cluster in clusters])
     for cluster, label in zip(clusters, grid[1, 0].get_yticklabels(), strict=True):
         label.set_color(cluster_colour(cluster))

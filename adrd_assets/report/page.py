@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,16 +13,29 @@ from adrd_assets.report.flow import disclose_flow, disclose_flows
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["Counts", "Page", "Withheld", "section"]
+__all__ = ["INTERVAL", "Counts", "Page", "Swatch", "Withheld", "section"]
 
 Draw = Callable[["Figure", pl.DataFrame], Any]
+
+
+INTERVAL = {"ci_low": "95% interval"}
+"""A header. A column named `..._low` is shown as a range, with its `..._high`."""
+
+
+class Swatch(NamedTuple):
+    """A cluster as a key lists it."""
+
+    label: str
+    colour: str
+    words: str
 
 
 @dataclass(frozen=True)
 class Prose:
     kind: str
-    """heading, text, finding, notice or bullets"""
+    """heading, text, verdict, finding, notice or bullets"""
     lines: tuple[str, ...]
+    key: Sequence[Swatch] = ()
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,7 @@ class Listing:
     max_rows: int = 40
     kind: str = "table"
     """table, flow, or csv for one that is only saved"""
+    fold: str = ""
 
 
 @dataclass(frozen=True)
@@ -58,9 +72,12 @@ class Page:
     is_private: bool = False
     why_absent: Mapping[str, str] = field(default_factory=dict)
     blocks: list[Prose | Listing | Picture] = field(default_factory=list)
-    findings: list[str] = field(default_factory=list)
     methods: list[str] = field(default_factory=list)
     flows: dict[str, pl.DataFrame] = field(default_factory=dict)
+
+    @property
+    def findings(self) -> list[str]:
+        return [block.lines[0] for block in self.blocks if isinstance(block, Prose) and block.kind == "finding"]
 
     def is_absent(self, table: str) -> bool:
         """Whether the data did not allow `table`. If so, the reason is written."""
@@ -71,8 +88,8 @@ class Page:
     def heading(self, words: str) -> None:
         self.blocks.append(Prose("heading", (words,)))
 
-    def text(self, words: str) -> None:
-        self.blocks.append(Prose("text", (words,)))
+    def text(self, words: str, key: Sequence[Swatch] = ()) -> None:
+        self.blocks.append(Prose("text", (words,), key))
 
     def bullets(self, lines: Sequence[str]) -> None:
         self.blocks.append(Prose("bullets", tuple(lines)))
@@ -81,10 +98,13 @@ class Page:
         """A caution, set apart from the text."""
         self.blocks.append(Prose("notice", (words,)))
 
-    def finding(self, sentence: str) -> None:
+    def verdict(self, sentence: str) -> None:
+        """The answer that the whole report opens with."""
+        self.blocks.append(Prose("verdict", (sentence,)))
+
+    def finding(self, sentence: str, key: Sequence[Swatch] = ()) -> None:
         """A plain sentence, shown here and in the summary on top."""
-        self.findings.append(sentence)
-        self.blocks.append(Prose("finding", (sentence,)))
+        self.blocks.append(Prose("finding", (sentence,), key))
 
     def method(self, words: str) -> None:
         """A paragraph for the closing methods section."""
@@ -117,21 +137,25 @@ class Page:
         headers: Mapping[str, str] | None = None,
         max_rows: int = 40,
         show: bool = True,
+        fold: str = "",
     ) -> pl.DataFrame:
         """Save `results/tables/<name>.csv` and return what it holds. `rule=()` says that the table counts no patients.
 
         `headers` picks and titles the columns on the page; the CSV has them all. Columns named `p_...` are shown
-        as P values. With `show=False` the table is only saved, say for a figure to be drawn from.
+        as P values. With `show=False` the table is only saved, say for a figure to be drawn from. With `fold`, it
+        is closed on screen under that title, for a reviewer to open.
         """
         shown, hidden = disclose(table, [rule] if isinstance(rule, Counts) else rule, self.min_cell)
-        self.blocks.append(Listing(name, caption, shown, hidden, headers, max_rows, "table" if show else "csv"))
+        self.blocks.append(Listing(name, caption, shown, hidden, headers, max_rows, "table" if show else "csv", fold))
         return shown
 
-    def flow(self, name: str, flow: pl.DataFrame, *, caption: str = "How the cohort was selected.") -> None:
+    def flow(
+        self, name: str, flow: pl.DataFrame, *, caption: str = "How the cohort was selected.", fold: str = ""
+    ) -> None:
         """The CONSORT diagram of a `Flow` table, for all sites together."""
         if flow.height:
             self.flows[name] = flow
-            self.blocks.append(Listing(name, caption, *disclose_flow(flow, self.min_cell), kind="flow"))
+            self.blocks.append(Listing(name, caption, *disclose_flow(flow, self.min_cell), kind="flow", fold=fold))
 
     def figure(
         self, name: str, table: pl.DataFrame, draw: Draw, *, caption: str, size: tuple[float, float] = (8, 3.6)

@@ -3,8 +3,9 @@
 import polars as pl
 
 from adrd_assets.report import pathway_plots as plots
+from adrd_assets.report.description.wording import start_sentence
 from adrd_assets.report.disclosure import is_small
-from adrd_assets.report.page import Counts, Page, Withheld
+from adrd_assets.report.page import INTERVAL, Counts, Page, Withheld
 from adrd_assets.stats.curves import bin_curves
 
 BY_SITE = (("site",),)
@@ -52,7 +53,7 @@ def show_landmark(page: Page, landmark: pl.DataFrame, incidence: pl.DataFrame) -
             Withheld(ratios, is_exposed),
         ],
         headers={"site": "Site", "state": "State", "n": "Patients", "n_converted": "Reached AD"}
-        | {"hazard_ratio": "Hazard ratio", "ci_low": "95% from", "ci_high": "to"},
+        | {"hazard_ratio": "Hazard ratio", **INTERVAL},
     )
     # Numbers at risk are not published and shares are rounded, so only a curve's steps can tell of a few people.
     remaining = pl.col("n_at_risk").max().over("site", "state") - pl.col("n_events")
@@ -86,6 +87,7 @@ def show_pathways(page: Page, pathways: pl.DataFrame) -> None:
         ],
         headers={"site": "Site", "pathway": "Pathway", "n": "Patients", "n_converted": "Reached AD", "n_died": "Died"}
         | {"usual_outcome": "Most had", "median_days_to_ad": "Median days to AD", "ad_by_5_years": "Risk by 5 years"},
+        fold="Each pathway's counts",
     )
     caption = (
         "The common pathways, from the first state to their end. A band's width is its number of patients. Where the "
@@ -106,5 +108,6 @@ def show_transitions(page: Page, transitions: pl.DataFrame) -> None:
         caption="Where patients were 6 months after being in each state. † hides a move that few patients made, or "
         "one that would give it away.",
         rule=(),
-        headers={"site": "Site", "state": "From"} | {end: end for end in ends},
+        headers={"site": "Site", "state": "From"} | {end: start_sentence(end) for end in ends},
+        fold="Moves between states",
     )

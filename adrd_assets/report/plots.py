@@ -1,17 +1,19 @@
 """Colours and kinds of plot that several sections use. Each copes with suppressed (null) cells."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
 import polars as pl
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import CenteredNorm
+from matplotlib.colors import CenteredNorm, Normalize
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#999933", "#882255", "#117733")
 """Okabe and Ito's colour-blind-safe set, then four of Tol's."""
+OTHER_COLOURS = ("#332288", "#44AA99", "#CCBB44", "#CC6677", "#882255", "#88CCEE", "#117733", "#AA4499")
+"""From Tol's sets, for states, diagnoses and all else that must not be taken for a cluster."""
 GREY = "#8a8f98"
 
 
@@ -19,23 +21,51 @@ def cluster_colour(cluster: int) -> str:
     return COLOURS[(cluster - 1) % len(COLOURS)]
 
 
+def other_colour(number: int) -> str:
+    return OTHER_COLOURS[(number - 1) % len(OTHER_COLOURS)]
+
+
 def draw_heat_map(
-    axes: Axes, table: pl.DataFrame, *, row: str, column: str, value: str, label: str, centre: float | None = None
+    axes: Axes,
+    table: pl.DataFrame,
+    *,
+    row: str,
+    column: str,
+    value: str,
+    label: str | None,
+    norm: Normalize | None = None,
 ) -> None:
-    """Rows and columns come in the table's order. With `centre`, the colours diverge from it."""
+    """Rows and columns come in the table's order. A `CenteredNorm` gives diverging colours, and `label` a scale."""
     rows, columns = (table[name].unique(maintain_order=True).to_list() for name in (row, column))
     grid = np.full((len(rows), len(columns)), np.nan)
     for y, x, cell in table.select(row, column, value).drop_nulls(value).iter_rows():
         grid[rows.index(y), columns.index(x)] = cell
-    colours = colormaps["Blues" if centre is None else "RdBu_r"].with_extremes(bad="#eeeeee")
-    norm = None if centre is None else CenteredNorm(centre)
+    colours = colormaps["RdBu_r" if isinstance(norm, CenteredNorm) else "Blues"].with_extremes(bad="#eeeeee")
     mesh = axes.pcolormesh(np.ma.masked_invalid(grid), cmap=colours, norm=norm, edgecolors="white", linewidth=0.5)
     axes.set_xticks(np.arange(len(columns)) + 0.5, [str(each) for each in columns])
     axes.set_yticks(np.arange(len(rows)) + 0.5, [str(each) for each in rows])
     axes.invert_yaxis()
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    axes.figure.colorbar(mesh, ax=axes, label=label, shrink=0.8)
+    if label:
+        axes.figure.colorbar(mesh, ax=axes, label=label, shrink=0.8)
+
+
+def label_cells(axes: Axes, words: Iterable[str], is_dark: Iterable[bool | None], *, width: int) -> None:
+    """Write in each cell of a heat map, row by row."""
+    for place, (text, dark) in enumerate(zip(words, is_dark, strict=True)):
+        ink, (row, column) = "white" if dark else "black", divmod(place, width)
+        if text:
+            axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=7.5, color=ink, in_layout=False)
+
+
+def draw_percents(axes: Axes, table: pl.DataFrame, *, row: str, column: str, mark: pl.Expr | None = None) -> None:
+    """A heat map of `percent`, from a table with every cell, row by row. Its numbers spare it a scale."""
+    draw_heat_map(axes, table, row=row, column=column, value="percent", label=None, norm=Normalize(0, 100))
+    words = pl.format("{}%{}", pl.col("percent").round().cast(pl.Int64), pl.lit("") if mark is None else mark)
+    label_cells(
+        axes, table.select(words.fill_null("")).to_series(), table["percent"] > 55, width=table[column].n_unique()
+    )
 
 
 def draw_forest(
@@ -54,10 +84,12 @@ def draw_forest(
     axes.xaxis.set_minor_formatter(NullFormatter())
 
 
-def draw_alluvial(axes: Axes, links: pl.DataFrame, *, stages: Sequence[str]) -> None:
+def draw_alluvial(
+    axes: Axes, links: pl.DataFrame, *, stages: Sequence[str], colour_of: Callable[[int], str] = cluster_colour
+) -> None:
     """Bands between neighbouring stages. `links` has `stage` (the source's index), `source`, `target` and `n`.
 
-    Sources and targets are numbers from 1, coloured as clusters are.
+    Sources and targets are numbers from 1.
     """
     links = links.drop_nulls("n").filter(pl.col("n") > 0).sort("stage", "source", "target")
     sizes: dict[tuple[int, int], int] = {}
@@ -69,14 +101,14 @@ def draw_alluvial(axes: Axes, links: pl.DataFrame, *, stages: Sequence[str]) -> 
     for above, node in pairwise(tops):
         tops[node] = tops[above] + sizes[above] + gap if above[0] == node[0] else 0
     for (stage, node), top in tops.items():
-        axes.bar(stage, sizes[stage, node], 0.12, bottom=top, color=cluster_colour(node))
+        axes.bar(stage, sizes[stage, node], 0.12, bottom=top, color=colour_of(node))
         axes.text(stage, top + sizes[stage, node] / 2, str(node), ha="center", va="center", color="white")
     leaving, arriving = dict(tops), dict(tops)
     along = np.linspace(0, 1, 24)
     for stage, source, target, n in links.select("stage", "source", "target", "n").iter_rows():
         start, stop = leaving[stage, source], arriving[stage + 1, target]
         edge = start + (stop - start) * along**2 * (3 - 2 * along)
-        axes.fill_between(stage + 0.06 + 0.88 * along, edge, edge + n, color=cluster_colour(source), alpha=0.3, lw=0)
+        axes.fill_between(stage + 0.06 + 0.88 * along, edge, edge + n, color=colour_of(source), alpha=0.3, lw=0)
         leaving[stage, source] += n
         arriving[stage + 1, target] += n
     axes.set_xticks(range(len(stages)), stages)

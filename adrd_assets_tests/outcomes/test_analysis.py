@@ -116,7 +116,8 @@ def test_a_model_that_cannot_be_fitted_gives_nulls_and_a_remark():
 def test_only_supported_clusters_make_a_finding(analysis, verdict):
     page = Page("Outcomes", min_cell=11)
     validation = pl.DataFrame({"view": "icd", "method": "ward", "verdict": verdict})
-    outcomes_section(page, *analysis[:4], validation, SETTINGS)
+    names = validation.select("view", "method", cluster=1, name=pl.lit("Stroke"))
+    outcomes_section(page, *analysis[:4], validation, names, SETTINGS)
     pictures = [Easel().svg(block) for block in page.blocks if isinstance(block, Picture)]
     assert len(page.findings) == len(pictures) == (verdict == "supported")
     for block in page.blocks:

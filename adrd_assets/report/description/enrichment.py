@@ -7,10 +7,10 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 
 from adrd_assets.report.description.top_counts import disclose_top
-from adrd_assets.report.description.wording import HIDDEN, label_cells, write_count, write_percent
+from adrd_assets.report.description.wording import HIDDEN, write_count, write_percent
 from adrd_assets.report.html import format_cell
 from adrd_assets.report.page import Page
-from adrd_assets.report.plots import draw_heat_map
+from adrd_assets.report.plots import draw_heat_map, label_cells
 
 _MOST_ROWS = 30
 
@@ -70,7 +70,6 @@ def show_enrichment(
     if top["n_with"].null_count():
         caption += f" {HIDDEN} and ≥ stand for numbers that would give away a count under {page.min_cell}."
     titles = {column: headers[column] for column in table.columns}
-    page.table(name, table, caption=caption, rule=(), headers=titles, max_rows=60, show=is_shown)
     if is_shown:
         last_rank = max(_MOST_ROWS // top["cluster"].n_unique(), 1)
         features = top.filter(pl.int_range(pl.len()).over("cluster") < last_rank)["feature"].unique().to_list()
@@ -79,18 +78,21 @@ def show_enrichment(
             shown,
             lambda figure, cells: _draw(figure, cells.filter(pl.col("feature").is_in(features)), noun),
             caption=f"The share of each {noun}'s patients who have each {kind}. Red is commoner than in the other "
-            f"{noun}s and blue rarer. Grey cells are suppressed, and ▲ marks one that is significantly commoner.",
+            f"{noun}s and blue rarer. Grey cells are suppressed, most often because few patients have it; ≥ is a lower "
+            "bound, and ▲ marks a suppressed cell that is significantly commoner.",
             size=(8, 1 + 0.2 * max(len(features), 5)),
         )
+    fold = f"These {kind}s with their ratios and tests"
+    page.table(name, table, caption=caption, rule=(), headers=titles, max_rows=60, show=is_shown, fold=fold)
 
 
 def _draw(figure: Figure, table: pl.DataFrame, noun: str) -> None:
     axes = figure.subplots()
     ratio = pl.coalesce("prevalence_ratio", pl.col("ratio_at_least").clip(1))
     cells = table.with_columns(strength=ratio.clip(1 / 8, 8).log(2))
-    draw_heat_map(axes, cells, row="feature", column="group", value="strength", label="Prevalence ratio", centre=0)
+    norm = CenteredNorm(0, halfrange=3)
+    draw_heat_map(axes, cells, row="feature", column="group", value="strength", label="Prevalence ratio", norm=norm)
     mesh = axes.collections[0]
-    mesh.set_norm(CenteredNorm(0, halfrange=3))
     if mesh.colorbar:
         mesh.colorbar.set_ticks([-3, -1.5, 0, 1.5, 3], labels=["≤ 1/8", "0.35", "1", "2.8", "≥ 8"])
     rows = cells.unique("feature", maintain_order=True)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from adrd_assets.description.maps import assign_tiles
 from adrd_assets.report.description.groups import LEVELS
 from adrd_assets.report.page import Counts, Page
-from adrd_assets.report.plots import COLOURS, cluster_colour
+from adrd_assets.report.plots import cluster_colour, other_colour
 
 _MOST_TILES, _CELLS_PER_TILE, _SIZE = 80, 4, (9, 2.9)
 
@@ -94,7 +94,7 @@ def _draw_points(figure: Figure, table: pl.DataFrame, noun: str) -> None:
     }
     for axes, column in ((by_cluster, "cluster"), (by_sex, "sex"), (by_diagnosis, "diagnosis")):
         for place, rows in enumerate(table.sort(column).partition_by(column)):
-            colour = cluster_colour(rows["cluster"][0]) if column == "cluster" else COLOURS[(place + 5) % len(COLOURS)]
+            colour = cluster_colour(rows["cluster"][0]) if column == "cluster" else other_colour(place + 1)
             axes.scatter(rows["x"], rows["y"], color=colour, label=str(rows[column][0]), **style)
         _add_legend(axes)
     dots = by_onset.scatter(table["x"], table["y"], c=table["age_of_onset"], **style)

@@ -15,7 +15,7 @@ from adrd_assets.description.traits import (
     summarise_onset,
 )
 from adrd_assets.report.description.groups import LEVELS, place_of
-from adrd_assets.report.description.wording import HIDDEN, write_association, write_count, write_p
+from adrd_assets.report.description.wording import HIDDEN, start_sentence, write_association, write_count, write_p
 from adrd_assets.report.page import Counts, Page
 from adrd_assets.report.plots import GREY, cluster_colour
 
@@ -58,7 +58,7 @@ def tabulate(
         rows.append((f"{trait.title()}: {level}", *map(write_count, cells["n_with"], cells["n_cluster"])))
     rows.append(("Age of onset, mean (SD)", *(f"{row['mean']:.1f} ({row['sd'] or 0:.1f})" for row in onsets)))
     rows.append(("Age of onset, median (IQR)", *("{median:.0f} ({q1:.0f}–{q3:.0f})".format(**row) for row in onsets)))
-    titles = {"characteristic": ""} | {group: f"{noun} {group}".strip() for group in groups["group"]}
+    titles = {"characteristic": ""} | {group: start_sentence(f"{noun} {group}".strip()) for group in groups["group"]}
     if any(HIDDEN in row for row in rows):
         caption += f" {HIDDEN} Suppressed, so that no count under {page.min_cell} can be worked out."
     page.table(name, pl.DataFrame(rows, list(titles), orient="row"), caption=caption, rule=(), headers=titles)
@@ -95,6 +95,7 @@ def show_traits(page: Page, view: str, people: pl.DataFrame, *, noun: str) -> No
         rule=(),
         headers={"a": noun.title(), "b": "Against", "z": "z", "p_adjusted": "Adjusted P"},
         show=2 < len(labels) < 6,
+        fold="Age of onset, pair by pair",
     )
     if not _list_drawable(shown):
         return
@@ -105,7 +106,7 @@ def show_traits(page: Page, view: str, people: pl.DataFrame, *, noun: str) -> No
         caption=f"The patients of each {noun}. The wider a violin, "
         "the more patients began at that age; its dot is the median, and its tips are schematic. "
         "Suppressed cells are left out."
-        + " A filled dot is a diagnosis that is significantly more or less common than in the others."
+        + " Diagnoses have the violins' colours; a filled dot is significantly commoner or rarer than in the others."
         * ("diagnosis" in traits),
         size=(9, 3.4),
     )
@@ -113,7 +114,8 @@ def show_traits(page: Page, view: str, people: pl.DataFrame, *, noun: str) -> No
 
 def _list_drawable(table: pl.DataFrame) -> list[str]:
     fewest = {"sex": 1, "onset": 3, "diagnosis": 1}
-    cells = table.drop_nulls("percent").group_by("trait", "cluster").len()
+    is_drawn = (pl.col("trait") != "diagnosis") | pl.col("prevalence_ratio").is_not_null()
+    cells = table.filter(is_drawn).drop_nulls("percent").group_by("trait", "cluster").len()
     return [trait for trait, n in fewest.items() if (cells.filter(trait=trait)["len"] >= n).any()]
 
 
@@ -152,6 +154,7 @@ def _draw_violins(axes: Axes, table: pl.DataFrame, noun: str) -> None:
 
 
 def _draw_dots(axes: Axes, table: pl.DataFrame, noun: str) -> None:
+    table = table.filter(pl.col("prevalence_ratio").is_not_null().any().over("level"))
     levels, parts = table["level"].unique(maintain_order=True), table.partition_by("cluster")
     for place, rows in enumerate(parts):
         ratio, low, high = (rows[name].cast(pl.Float64).to_numpy().clip(1 / 16, 16) for name in _TESTS[:3])

@@ -6,7 +6,8 @@ from adrd_assets.report.description.enrichment import show_enrichment
 from adrd_assets.report.description.groups import pool_clusters, pool_levels
 from adrd_assets.report.description.maps import show_maps
 from adrd_assets.report.description.traits import show_traits
-from adrd_assets.report.page import Counts, Page
+from adrd_assets.report.page import Counts, Page, Swatch
+from adrd_assets.report.plots import cluster_colour
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.clusters import VIEW_NAMES
 
@@ -24,11 +25,14 @@ def find_verdict(cluster_validation: pl.DataFrame, view: str) -> str:
 
 
 def _introduce(page: Page, view: str, verdict: str, sizes: pl.DataFrame) -> None:
-    listed = "; ".join(f"“{name}” ({percent:.0f}%)" for _, name, _, percent in sizes.iter_rows())
+    key = [
+        Swatch(group, cluster_colour(int(group.partition("+")[0])), f"{name} ({percent:.0f}%)")
+        for group, name, _, percent in sizes.iter_rows()
+    ]
     if verdict == "supported":
-        page.finding(f"The subtypes by {VIEW_NAMES[view]} are {listed}.")
+        page.finding(f"The subtypes by {VIEW_NAMES[view]} are:", key)
     elif verdict == "weak":
-        page.finding(f"The {VIEW_NAMES[view]} suggest these groups, on weak evidence only: {listed}.")
+        page.finding(f"The {VIEW_NAMES[view]} suggest these groups, on weak evidence only:", key)
     else:
         page.notice(
             f"These groups are not supported as subtypes. Clustering divides any set of patients, and this division of "

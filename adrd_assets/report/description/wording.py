@@ -1,9 +1,8 @@
 """Numbers as they are written in these pages' cells and sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import polars as pl
-from matplotlib.axes import Axes
 
 from adrd_assets.report.html import format_cell
 
@@ -31,8 +30,10 @@ def write_association(chi2: float, p_value: float, strength: float, counts: pl.S
     return f"{level}, Cramér's V about {strength:.1f}"
 
 
-def label_cells(axes: Axes, words: Iterable[str], is_dark: Iterable[bool | None], *, width: int) -> None:
-    """Write in each cell of a heat map, row by row."""
-    for place, (text, dark) in enumerate(zip(words, is_dark, strict=True)):
-        ink, (row, column) = "white" if dark else "black", divmod(place, width)
-        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=7.5, color=ink, in_layout=False)
+def join_words(words: Sequence[str], last: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else words[0]
+
+
+def start_sentence(words: str) -> str:
+    """Unlike `capitalize`, this leaves MMSE as it is."""
+    return words[:1].upper() + words[1:]

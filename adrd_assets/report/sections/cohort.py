@@ -13,6 +13,7 @@ _KEY = (
     "impairment. Other includes primary progressive aphasia, posterior cortical atrophy, progressive supranuclear "
     "palsy, corticobasal degeneration and mixed dementia."
 )
+_SYSTEMS = {"ICD9CM": "ICD-9-CM", "ICD10CM": "ICD-10-CM", "SNOMED": "SNOMED CT", "READ2": "Read v2"}
 _MUCH_UNMAPPED = 0.2
 
 
@@ -52,11 +53,18 @@ def _show_coverage(page: Page, coverage: pl.DataFrame) -> None:
     if table.height:
         page.table(
             "code_coverage",
-            table.select("system", "route", "n_patients", pl.col("percent").round().cast(pl.Int64)),
+            table.select(
+                "system",
+                "route",
+                "n_patients",
+                pl.col("percent").round().cast(pl.Int64),
+                name=pl.col("system").replace(_SYSTEMS),
+            ),
             caption="How the cohort's other diagnoses were brought to ICD-9-CM. An unmapped code is kept as recorded.",
             rule=Counts("n_patients", derived=("percent",)),
-            headers={"system": "Recorded in", "route": "Route", "percent": "% of records"},
+            headers={"name": "Recorded in", "route": "Route", "percent": "% of records"},
             show=table.height > 1 or unmapped > 0,
+            fold="How the diagnosis codes were translated",
         )
     if _MUCH_UNMAPPED <= unmapped / 100 <= 1 - _MUCH_UNMAPPED:
         page.notice(

@@ -8,10 +8,10 @@ from adrd_assets.description.concordance import measure_concordance
 from adrd_assets.report.description.bounds import bound_lone_cell
 from adrd_assets.report.description.groups import pool_clusters
 from adrd_assets.report.description.view import find_verdict
-from adrd_assets.report.description.wording import HIDDEN, label_cells, write_association
+from adrd_assets.report.description.wording import HIDDEN, write_association
 from adrd_assets.report.disclosure import disclose
 from adrd_assets.report.page import Counts, Page, section
-from adrd_assets.report.plots import draw_heat_map
+from adrd_assets.report.plots import draw_heat_map, label_cells
 from adrd_assets.schemas.clusters import VIEW_NAMES
 
 _PAIR = ("view_a", "view_b")
@@ -91,8 +91,9 @@ def _draw(figure: Figure, table: pl.DataFrame) -> None:
     pairs = [pair for pair in table.partition_by(_PAIR) if pair["residual"].count()]
     limit = max(4.0, *table["residual"].drop_nulls().abs())
     for axes, pair in zip(figure.subplots(1, len(pairs), squeeze=False)[0], pairs, strict=True):
-        draw_heat_map(axes, pair, row="group_a", column="group_b", value="residual", label="Residual", centre=0)
-        axes.collections[0].set_norm(CenteredNorm(0, halfrange=limit))
+        label = "Standardised residual" if pair is pairs[-1] else None
+        norm = CenteredNorm(0, halfrange=limit)
+        draw_heat_map(axes, pair, row="group_a", column="group_b", value="residual", label=label, norm=norm)
         axes.set(ylabel=f"Group by {VIEW_NAMES[pair['view_a'][0]]}", xlabel=f"Group by {VIEW_NAMES[pair['view_b'][0]]}")
         counts = pair.select("n_patients", "at_least").iter_rows()
         words = [f"{n:,}" if n is not None else f"≥{least:,}" if least else HIDDEN for n, least in counts]

@@ -1,18 +1,14 @@
 """Cognitive decline in notes, before it is coded."""
 
-from typing import TYPE_CHECKING
-
 import polars as pl
+from matplotlib.figure import Figure
 
 from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.report.plots import COLOURS, GREY, other_colour
 from adrd_assets.settings.decline import DeclineLabelSettings, DeclineSettings
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _MONTH = 365.25 / 12
 _BANDS = {"Under 6 months": 0, "6 to 12 months": 6, "1 to 2 years": 12, "2 to 3 years": 24, "3 years or more": 36}
-_ENDS = ("low", "high")
 _NONE = "No evidence found"
 _MODELS = {
     "cues": "a logistic regression on each mention of cognition and the words around it, fitted to model-labelled "
@@ -36,7 +32,12 @@ def decline_section(
 ) -> None:
     if not page.is_absent("cognitive_decline") and cognitive_decline.height:
         _show_lead(page, cognitive_decline, settings)
-        page.flow("decline_cohort_flow", decline_cohort_flow, caption="Whose earlier notes were read.")
+        page.flow(
+            "decline_cohort_flow",
+            decline_cohort_flow,
+            caption="Whose earlier notes were read.",
+            fold="Who was included",
+        )
     if cognitive_decline.height or decline_metrics.height:
         page.heading("How well the notes were read")
         if not page.is_absent("decline_metrics"):
@@ -85,7 +86,7 @@ def _show_lead(page: Page, patients: pl.DataFrame, settings: DeclineSettings) ->
             _draw_lead,
             caption="How long before the first code a note first showed decline. The longer the lead, the earlier a "
             f"reader of the notes could have known. No lead can exceed a patient's notes, or {settings.lookback_years} "
-            "years. † hides a small count.",
+            "years." + " † hides a small count." * shown["n_patients"].has_nulls(),
             size=(8, 2.8),
         )
     page.method(
@@ -108,10 +109,6 @@ def _show_accuracy(
     if metrics.is_empty():
         page.notice(f"Accuracy is shown once a set has {page.min_cell} sections labelled yes and as many labelled no.")
         return
-    described = {
-        f"{area}_interval": pl.format("{} to {}", *(pl.col(f"{area}_{end}").cast(pl.Decimal(3, 2)) for end in _ENDS))
-        for area in ("auroc", "auprc")
-    }
     # PPV and sensitivity give the two-by-two table away, so they go when any of its four cells is small.
     metrics = metrics.with_columns(n_cleared=n - positive - pl.col("n_flagged") + pl.col("n_found"))
     derived = ("ppv", "sensitivity", "n_flagged", "n_found", "n_cleared")
@@ -119,13 +116,13 @@ def _show_accuracy(
     rules.append(Counts("n_cleared", derived=derived))
     page.table(
         "decline_metrics",
-        metrics.with_columns(**described),
+        metrics,
         caption="Each model against this study's labels; 1 is perfect. Cues is the default model. Set I holds sections "
         "with a keyword, and set II any section, as in everyday use. "
         "Where intervals overlap widely, the labels cannot tell the models apart.",
         rule=rules,
-        headers={"set": "Set", "model": "Model", "n": "Sections", "auroc": "AUROC", "auroc_interval": "95% interval"}
-        | {"auprc": "AUPRC", "auprc_interval": "95% interval", "ppv": "PPV", "sensitivity": "Sensitivity"},
+        headers={"set": "Set", "model": "Model", "n": "Sections", "auroc": "AUROC", "auroc_low": "95% interval"}
+        | {"auprc": "AUPRC", "auprc_low": "95% interval", "ppv": "PPV", "sensitivity": "Sensitivity"},
     )
     curves = curves.join(metrics, on=["set", "model"], how="semi", maintain_order="left")
     bands = page.table(
@@ -158,9 +155,7 @@ def _show_accuracy(
     )
 
 
-def _draw_lead(figure: "Figure", table: pl.DataFrame) -> None:
-    from adrd_assets.report.plots import COLOURS, GREY
-
+def _draw_lead(figure: Figure, table: pl.DataFrame) -> None:
     axes = figure.subplots()
     colours = [COLOURS[0] if has_evidence else GREY for has_evidence in table["has_evidence"]]
     bars = axes.bar(table["lead"], table["n_patients"].fill_null(0), color=colours)
@@ -170,13 +165,15 @@ def _draw_lead(figure: "Figure", table: pl.DataFrame) -> None:
     axes.tick_params(axis="x", labelsize="small")
 
 
-def _draw_curves(figure: "Figure", table: pl.DataFrame) -> None:
-    from adrd_assets.report.plots import COLOURS
-
+def _draw_curves(figure: Figure, table: pl.DataFrame) -> None:
     sets, models = table.partition_by("set"), table["model"].unique(maintain_order=True).to_list()
     for (roc, precision), rows in zip(figure.subplots(len(sets), 2, squeeze=False), sets, strict=True):
         for points in rows.partition_by("model"):
-            style = {"color": COLOURS[models.index(points["model"][0])], "label": points["model"][0], "marker": "."}
+            style = {
+                "color": other_colour(models.index(points["model"][0]) + 1),
+                "label": points["model"][0],
+                "marker": ".",
+            }
             roc.plot([0, *points["false_positive_rate"]], [0, *points["sensitivity"]], **style)
             precision.plot(points["sensitivity"], points["precision"], **style)
         limits = {"xlim": (-0.02, 1.02), "ylim": (0, 1.03), "title": f"Set {rows['set'][0]}"}

@@ -38,7 +38,7 @@ def codes_description(
         page.method(_write_method(settings))
 
 
-@section("Who is in the note groups", order=36)
+@section("Groups by notes", order=35)
 def notes_description(
     page: Page,
     patient_maps: pl.DataFrame,
@@ -51,7 +51,7 @@ def notes_description(
     describe_view(page, "notes", clusters, cohort, cluster_validation, cluster_names, enrichment, patient_maps)
 
 
-@section("Groups by clinical features", order=40)
+@section("Groups by clinical features", order=39)
 def features_description(
     page: Page,
     cluster_names: pl.DataFrame,

@@ -7,9 +7,10 @@ from adrd_assets.settings.extracts import COLUMNS
 
 _ORDER = (*COLUMNS, "mri_volumes", "mri_qc")
 _NAMES = {"site": "Site", "table": "Table"}
+_WORDS = {"mri_scans": "MRI scans", "mri_volumes": "MRI volumes", "mri_qc": "MRI quality scores"}
 
 
-@section("The data that were read", order=5)
+@section("The data that were read", order=95)
 def extracts_section(page: Page, extract_profile: pl.DataFrame) -> None:
     profile = extract_profile.sort("site", pl.col("table").cast(pl.Enum(_ORDER)), "measure", "detail")
     _show_tables(page, profile)
@@ -61,11 +62,13 @@ def _show_tables(page: Page, profile: pl.DataFrame) -> None:
         pl.col("n_patients").filter(pl.col("table") == "mri_scans").min().over("site")
     )
     shown = tables.with_columns(n_rows=pl.when(is_few >= page.min_cell).then("n_rows")).drop("n_patients")
+    shown = shown.with_columns(name=pl.col("table").replace(_WORDS))
     page.table(
         "extract_tables",
         shown,
         caption="Rows in each table, after repeats and rejected rows were removed. An analysis whose table is not "
         "listed was skipped. A table of very few patients has no count.",
         rule=Counts("n_rows"),
-        headers=_NAMES | {"n_rows": "Rows"},
+        headers={"site": "Site", "name": "Table", "n_rows": "Rows"},
+        fold="Rows in each table",
     )

@@ -1,20 +1,17 @@
 """The cohort and features of the four-method comparison."""
 
-from typing import TYPE_CHECKING
-
 import polars as pl
+from matplotlib.figure import Figure
 
 from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.report.plots import COLOURS, GREY
 from adrd_assets.settings.features import FeatureSettings
 from adrd_assets.settings.outcomes import OutcomeSettings
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _ROLES = {"train": "Training set", "test": "Test set", "unspecified": "Unspecified dementia"}
 
 
-@section("The clinical features", order=39)
+@section("How the clinical features were chosen", order=40)
 def features_section(
     page: Page,
     feature_cohort_flow: pl.DataFrame,
@@ -24,8 +21,12 @@ def features_section(
     settings: FeatureSettings,
     outcome_settings: OutcomeSettings,
 ) -> None:
-    page.text("Patients are also grouped by the conditions they had before the diagnosis and the symptoms after it.")
-    page.flow("feature_cohort_flow", feature_cohort_flow, caption="Who entered the feature cohort.")
+    page.text(
+        "The clinical features are the conditions that patients had before the diagnosis and the symptoms after it."
+    )
+    page.flow(
+        "feature_cohort_flow", feature_cohort_flow, caption="Who entered the feature cohort.", fold="Who was included"
+    )
     if page.is_absent("feature_matrix") or feature_split.is_empty():
         return
     held_out = feature_split["held_out"][0]
@@ -84,6 +85,7 @@ def _show_levels(page: Page, levels: pl.DataFrame, n_train: int) -> None:
         caption="Comorbidities and symptoms in the training set. One that too few patients have is not used.",
         rule=Counts("n_patients", of="n_training", derived=("percent",)),
         headers={"feature": "Comorbidity or symptom"} | shown,
+        fold="How common each comorbidity and symptom is",
     )
     page.table(
         "feature_categories",
@@ -91,13 +93,12 @@ def _show_levels(page: Page, levels: pl.DataFrame, n_train: int) -> None:
         caption="The other features in the training set.",
         rule=Counts("n_patients", of="n_training", derived=("percent",), within=(("feature",),)),
         headers={"feature": "Feature", "level": "Category"} | shown,
+        fold="Age, sex, smoking and drinking",
     )
 
 
-def _draw_scree(figure: "Figure", table: pl.DataFrame) -> None:
-    from adrd_assets.report.plots import COLOURS, GREY
-
+def _draw_scree(figure: Figure, table: pl.DataFrame) -> None:
     first = table.head(20)
     axes = figure.subplots()
     axes.bar(first["axis"], first["percent"], color=[COLOURS[0] if kept else GREY for kept in first["is_kept"]])
-    axes.set(xlabel="Axis", ylabel="Variation (%)", xticks=first["axis"].to_list())
+    axes.set(xlabel="Axis of the correspondence analysis", ylabel="Variation (%)", xticks=first["axis"].to_list())

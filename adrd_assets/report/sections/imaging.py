@@ -1,15 +1,12 @@
 """Symptoms from notes, checked against MRI."""
 
-from typing import TYPE_CHECKING
-
 import polars as pl
+from matplotlib.figure import Figure
 
 from adrd_assets.report.disclosure import is_just_below
-from adrd_assets.report.page import Counts, Page, Withheld, section
+from adrd_assets.report.page import INTERVAL, Counts, Page, Withheld, section
+from adrd_assets.report.plots import COLOURS, GREY, draw_forest
 from adrd_assets.settings.imaging import ImagingSettings
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _STATISTICS = ("odds_ratio", "ci_low", "ci_high", "p_value", "p_adjusted", "smd", "power", "detectable_odds_ratio")
 
@@ -25,7 +22,13 @@ def imaging_section(
         "If the symptoms read from the notes are real, patients who have one should have less of the brain that serves "
         "it. Each region is taken on both sides, as a share of the head's volume."
     )
-    page.flow("mri_cohort_flow", mri_cohort_flow, caption="From the patients with a note to those with a usable scan.")
+    criterion = pl.when(position=0).then(pl.lit("A note read for symptoms")).otherwise("criterion")
+    page.flow(
+        "mri_cohort_flow",
+        mri_cohort_flow.with_columns(criterion=criterion),
+        caption="From the patients with a note to those with a usable scan.",
+        fold="Who was included",
+    )
     n_matched = mri_cohort_flow.filter(pl.col("position") == pl.max("position"))["n_remaining"].sum()
     shown = page.table(
         "mri_validation",
@@ -38,8 +41,9 @@ def imaging_section(
             _withhold_near_totals(mri_validation, int(n_matched), page.min_cell),
         ],
         headers={"domain": "Symptom", "name": "Region", "n_patients": "Patients", "n_impaired": "With it"}
-        | {"odds_ratio": "Odds ratio", "ci_low": "95% from", "ci_high": "to", "p_adjusted": "Corrected P"}
+        | {"odds_ratio": "Odds ratio", **INTERVAL, "p_adjusted": "Corrected P"}
         | {"smd": "SMD", "power": "Power", "detectable_odds_ratio": "Detectable"},
+        fold="Each region's odds ratio and power",
     )
     if shown["odds_ratio"].count():
         page.finding(_summarise(shown))
@@ -83,9 +87,7 @@ def _summarise(table: pl.DataFrame) -> str:
     return f"MRI links {'; '.join(links[:3])}{'; and more' if len(links) > 3 else ''}."
 
 
-def _draw(figure: "Figure", table: pl.DataFrame) -> None:
-    from adrd_assets.report.plots import COLOURS, GREY, draw_forest
-
+def _draw(figure: Figure, table: pl.DataFrame) -> None:
     rows = table.drop_nulls("odds_ratio").with_columns(name=pl.format("{}: {}", "domain", "name"))
     colours = [COLOURS[0] if p_value < 0.05 else GREY for p_value in rows["p_adjusted"]]
     label = "Odds ratio per standard deviation of volume"

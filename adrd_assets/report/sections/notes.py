@@ -1,26 +1,24 @@
 """What the note clusters talk about, and what was done to keep providers' habits out of them."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import polars as pl
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import Figure
 
 from adrd_assets.report.description.groups import pool_counts
 from adrd_assets.report.disclosure import is_small
 from adrd_assets.report.page import Counts, Page, Withheld, section
+from adrd_assets.report.plots import GREY, OTHER_COLOURS, draw_percents
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.settings.notes import NoteSettings
 from adrd_assets.settings.topics import TopicSettings
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 HEAT_MAP_WORDS = 40
 COLOURED_PROVIDERS = 8
 MAP_POINTS = 5000
 
 
-@section("What the notes say", order=35)
+@section("What the notes say", order=36)
 def notes_section(
     page: Page,
     note_texts: pl.LazyFrame,
@@ -77,9 +75,11 @@ def _show_topics(page: Page, topics: pl.DataFrame, prevalence: pl.DataFrame, *, 
     page.table(
         "note_themes",
         themes,
-        caption="Each note cluster's keywords, by theme, best first. They describe the clusters and do not test them.",
+        caption="Each group's keywords, by theme, best first. They describe the groups and do not test them.",
         rule=(),
+        headers={"cluster": "Group", "theme": "Theme", "keywords": "Keywords"},
         max_rows=80,
+        fold="All keywords, by theme",
     )
     per_cluster = max(3, HEAT_MAP_WORDS // topics["cluster"].n_unique())
     order = ranked.select("word", is_drawn=pl.col("rank") <= per_cluster)
@@ -110,26 +110,22 @@ def _show_topics(page: Page, topics: pl.DataFrame, prevalence: pl.DataFrame, *, 
         "note_topics",
         shown,
         lambda figure, table: _draw_words(figure, table.filter(pl.col("word").is_in(drawn))),
-        caption="The share of each cluster's notes that hold each keyword. A dark cell alone in its row marks a word of"
-        f" that cluster. Grey: fewer than {page.min_cell} patients have the word, or lack it.",
+        caption="The share of each group's notes that hold each keyword. A blue cell alone in its row marks a word of"
+        f" that group. Grey: fewer than {page.min_cell} patients have the word, or lack it.",
         size=(8, 1.2 + 0.19 * len(drawn)),
     )
 
 
-def _draw_words(figure: "Figure", table: pl.DataFrame) -> None:
-    from adrd_assets.report.plots import draw_heat_map
-
+def _draw_words(figure: Figure, table: pl.DataFrame) -> None:
     axes = figure.subplots()
     labelled = table.with_columns(word=pl.format("{} ({})", "word", pl.col("theme").str.to_lowercase()))
-    draw_heat_map(axes, labelled, row="word", column="group", value="percent", label="Notes with the word (%)")
-    axes.set_xlabel("Note cluster")
+    draw_percents(axes, labelled, row="word", column="group")
+    axes.set(xlabel="Group by notes", ylabel="Keyword (theme)")
 
 
-def _draw_providers(figure: "Figure", table: pl.DataFrame) -> None:
-    from adrd_assets.report.plots import COLOURS, GREY
-
+def _draw_providers(figure: Figure, table: pl.DataFrame) -> None:
     largest = table["provider"].value_counts().sort("count", "provider", descending=[True, False])["provider"]
-    colour_of = dict(zip(largest.head(COLOURED_PROVIDERS), COLOURS, strict=False))
+    colour_of = dict(zip(largest.head(COLOURED_PROVIDERS), OTHER_COLOURS, strict=False))
     points = table.sample(min(table.height, MAP_POINTS), shuffle=True, seed=0)
     points = points if "v1" in points.columns else points.with_columns(v1=0.0)
     colours = [colour_of.get(provider, GREY) for provider in points["provider"]]
@@ -142,9 +138,7 @@ def _draw_providers(figure: "Figure", table: pl.DataFrame) -> None:
     figure.legend(handles=handles, title="Provider", loc="outside right center", frameon=False)
 
 
-def _draw_attention(figure: "Figure", table: pl.DataFrame) -> None:
-    from matplotlib.colors import PowerNorm
-
+def _draw_attention(figure: Figure, table: pl.DataFrame) -> None:
     cells = table.sort("position", "target")
     tokens = cells.filter(pl.col("target") == 0)
     places = np.arange(tokens.height)

@@ -1,25 +1,23 @@
 """What became of each cluster's patients."""
 
-from typing import TYPE_CHECKING
-
 import polars as pl
 
+from adrd_assets.report.description.wording import join_words, start_sentence
 from adrd_assets.report.disclosure import is_small
-from adrd_assets.report.page import Counts, Page, Withheld, section
+from adrd_assets.report.outcome_plots import draw_curves
+from adrd_assets.report.page import INTERVAL, Counts, Page, Swatch, Withheld, section
+from adrd_assets.report.plots import cluster_colour
 from adrd_assets.schemas.clusters import CLUSTERING, METHOD_NAMES, VIEW_NAMES
 from adrd_assets.schemas.outcomes import LOG_RANK, OUTCOMES
 from adrd_assets.settings.outcomes import OutcomeSettings
 from adrd_assets.stats.curves import bin_curves, round_counts
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _WORDS = pl.col("outcome").replace(OUTCOMES).alias("outcome_name")
 _NAMED = (
     pl.col("view").replace(VIEW_NAMES).alias("view_name"),
     pl.col("method").replace(METHOD_NAMES).alias("method_name"),
 )
-_INTERVAL = ("estimate", "ci_low", "ci_high", "p_value")
+_ESTIMATES = ("estimate", "ci_low", "ci_high", "p_value")
 
 
 @section("Outcomes", order=50)
@@ -30,6 +28,7 @@ def outcomes_section(
     outcome_curves: pl.DataFrame,
     clinical_utility: pl.DataFrame,
     cluster_validation: pl.DataFrame,
+    cluster_names: pl.DataFrame,
     settings: OutcomeSettings,
 ) -> None:
     if page.is_absent("outcomes") or outcomes.is_empty():
@@ -46,11 +45,14 @@ def outcomes_section(
         tests = judged.filter("is_headline", view=view)
         if tests.is_empty():
             continue
-        page.heading(f"Clusters of {name}")
+        page.heading(f"Groups by {name}")
         is_supported = tests["verdict"][0] == "supported"
         effects = outcome_effects.filter("is_headline", view=view)
         if is_supported:
             _state_finding(page, name, tests, effects)
+            names = cluster_names.filter(view=view, method=tests["method"][0]).sort("cluster")
+            key = [Swatch(str(n), cluster_colour(n), words) for n, words in names.select("cluster", "name").iter_rows()]
+            page.text("The subtypes are numbered and coloured as above.", key)
             _show_curves(page, view, outcome_curves.filter("is_headline", view=view))
         else:
             page.notice(
@@ -75,16 +77,14 @@ def _state_finding(page: Page, name: str, tests: pl.DataFrame, effects: pl.DataF
     adjusted = tests.filter(pl.col("test") != LOG_RANK)
     highest = effects.drop_nulls("estimate").sort("estimate", "cluster").group_by("outcome").agg(pl.last("cluster"))
     clear = adjusted.filter(pl.col("p_adjusted") < 0.05).join(highest, on="outcome", maintain_order="left")
-    if differing := clear.select(pl.format("{} (most in cluster {})", _WORDS, "cluster")).to_series().to_list():
-        page.finding(f"The subtypes found in {name} go on to differ in {_join(differing, 'and')}.")
+    if clear.height:
+        worst = clear.group_by("cluster").agg(_WORDS).sort("cluster")
+        parts = [f"subtype {cluster} in {join_words(words)}" for cluster, words in worst.iter_rows()]
+        page.finding(f"The subtypes by {name} go on to differ. Rates are highest for {'; '.join(parts)}.")
     elif tested := adjusted.select(_WORDS).to_series().to_list():
-        page.finding(f"The subtypes found in {name} show no clear difference in {_join(tested, 'or')}.")
+        page.finding(f"The subtypes by {name} show no clear difference in {join_words(tested, 'or')}.")
     if changing := tests.filter(pl.col("p_proportional") < 0.01).select(_WORDS).to_series().to_list():
-        page.notice(f"For {_join(changing, 'and')}, the hazard ratios change over time. Read them as averages.")
-
-
-def _join(words: list[str], last: str) -> str:
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else words[0]
+        page.notice(f"For {join_words(changing)}, the hazard ratios change over time. Read them as averages.")
 
 
 def _round(page: Page, table: pl.DataFrame) -> pl.DataFrame:
@@ -93,11 +93,6 @@ def _round(page: Page, table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _show_curves(page: Page, view: str, curves: pl.DataFrame) -> None:
-    def draw(figure: "Figure", table: pl.DataFrame) -> None:
-        from adrd_assets.report.outcome_plots import draw_curves
-
-        draw_curves(figure, table)
-
     binned = bin_curves(curves, by=["outcome", "cluster"], min_cell=page.min_cell)
     # A lone curve compares nothing.
     n_curves = pl.col("cluster").filter(pl.col("time") > 0).n_unique().over("outcome")
@@ -108,8 +103,8 @@ def _show_curves(page: Page, view: str, curves: pl.DataFrame) -> None:
     page.figure(
         f"outcome_curves_{view}",
         shown,
-        draw,
-        caption="Curves that stay apart by more than their shaded 95% intervals mark clusters with different courses. "
+        draw_curves,
+        caption="Curves that stay apart by more than their shaded 95% intervals mark subtypes with different courses. "
         "Those who died first count as never having entered a care home or stopped the drug. A point is left out "
         "where it would describe too few patients.",
         size=(9, 3.3 + 0.17 * curves["cluster"].n_unique()),
@@ -119,29 +114,30 @@ def _show_curves(page: Page, view: str, curves: pl.DataFrame) -> None:
 def _show_effects(page: Page, view: str, effects: pl.DataFrame, *, show: bool) -> None:
     # Every interval's width tells of the reference cluster's number of events.
     is_exposed = (pl.col("is_reference") & is_small(pl.col("n_events"), page.min_cell)).any().over("outcome")
-    derived, by_outcome = ("per_year", *_INTERVAL), (("outcome",),)
+    derived, by_outcome = ("per_year", *_ESTIMATES), (("outcome",),)
     measure = pl.when("is_reference").then(pl.lit("reference")).otherwise("measure")
     page.table(
         f"outcome_effects_{view}",
         _round(page, effects).with_columns(_WORDS, measure=measure),
-        caption="Each cluster against the reference. A ratio whose interval leaves out 1, or a difference whose "
-        "interval leaves out 0, is unlikely to be chance. 'A year' is unadjusted: events, visits or MMSE points lost "
+        caption="Each subtype against the reference. A ratio whose interval leaves out 1, or a difference whose "
+        "interval leaves out 0, is unlikely to be chance. 'Per year' is unadjusted: events, visits or MMSE points lost "
         "per patient.",
         rule=[
             Counts("n_events", derived=derived, within=by_outcome),
             Counts("n_events", of="n_patients", derived=derived, within=by_outcome),
             Counts("n_patients", derived=("n_events", *derived), within=by_outcome),
-            Withheld(_INTERVAL, is_exposed),
+            Withheld(_ESTIMATES, is_exposed),
         ],
-        headers={"outcome_name": "Outcome", "cluster": "Cluster", "n_patients": "Patients", "n_events": "Events"}
-        | {"per_year": "A year", "measure": "Measure", "estimate": "Estimate", "ci_low": "95% from", "ci_high": "to"},
+        headers={"outcome_name": "Outcome", "cluster": "Subtype", "n_patients": "Patients", "n_events": "Events"}
+        | {"per_year": "Per year", "measure": "Measure", "estimate": "Estimate", **INTERVAL},
         max_rows=60,
         show=show,
+        fold="Each outcome's counts and adjusted ratios",
     )
 
 
 def _show_all(page: Page, judged: pl.DataFrame, utility: pl.DataFrame) -> None:
-    which = {"view_name": "Clusters of", "method_name": "Method", "verdict": "Verdict"}
+    which = {"view_name": "Groups by", "method_name": "Method", "verdict": "Verdict"}
     page.heading("Every method")
     page.table("outcomes", _round(page, judged), caption="", rule=Counts("n_events", of="n_patients"), show=False)
     name = pl.format("p_{}", "outcome")
@@ -152,8 +148,7 @@ def _show_all(page: Page, judged: pl.DataFrame, utility: pl.DataFrame) -> None:
         caption="Corrected P values for any difference between the clusters. Only a row whose verdict is 'supported' "
         "says something about subtypes.",
         rule=(),
-        headers=which
-        | {f"p_{key}": words[0].upper() + words[1:] for key, words in OUTCOMES.items() if f"p_{key}" in wide},
+        headers=which | {f"p_{key}": start_sentence(words) for key, words in OUTCOMES.items() if f"p_{key}" in wide},
     )
     if utility.height:
         page.table(
@@ -165,4 +160,5 @@ def _show_all(page: Page, judged: pl.DataFrame, utility: pl.DataFrame) -> None:
             headers=which
             | {"outcome_name": "Outcome", "cluster_r2": "Clusters' R²", "best_feature": "Best feature"}
             | {"feature_r2": "Its R²", "is_better": "Clusters do better"},
+            fold="Do the clusters tell more than one feature would?",
         )

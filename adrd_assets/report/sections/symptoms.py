@@ -1,20 +1,17 @@
 """Symptoms read from notes: the model and its accuracy, how common each is, diagnoses and subtypes."""
 
-from typing import TYPE_CHECKING
-
 import polars as pl
+from matplotlib.colors import CenteredNorm
+from matplotlib.figure import Figure
 
 from adrd_assets.report.description.groups import pool_counts
-from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.report.page import INTERVAL, Counts, Page, section
+from adrd_assets.report.plots import GREY, OTHER_COLOURS, draw_heat_map, draw_percents
 from adrd_assets.schemas.symptoms import DOMAINS, HAS_NOTE
 from adrd_assets.settings.symptoms import SymptomSettings
 from adrd_assets.symptoms.card import PART, Card
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 _VIEWS = {"icd": "Codes", "notes": "Notes", "features": "Features"}
-_INTERVAL = {"ci_low": "95% from", "ci_high": "to"}
 
 
 @section("Symptoms in the notes", order=60)
@@ -38,15 +35,15 @@ def symptoms_section(
     page.text(f"The latest note of each of {page.count(symptom_counts.height)} patients was read by {card.describe()}.")
     if symptom_training.height:
         page.text(f"Labelled sentences of {page.count(symptom_training.height)} patients trained it.")
+    _show_flow(page, symptom_cohort_flow)
     _show_accuracy(page, symptom_accuracy, symptom_agreement)
     _show_prevalence(page, symptom_counts)
     page.heading("Do the symptoms tell the diagnoses apart?")
     if not page.is_absent("differential_diagnosis"):
         _show_diagnoses(page, differential_diagnosis, diagnosis_curves, diagnosis_weights)
-    page.heading("Symptoms by subtype")
+    page.heading("Symptoms in each group")
     if not page.is_absent("symptom_profiles"):
         _show_profiles(page, symptom_profiles)
-    _show_flow(page, symptom_cohort_flow)
     search = f" Optuna chose its settings in {card.trials} trials, on held-out patients." if card.trials else ""
     page.method(
         f"Symptoms follow Cheng et al. (2025). Sections of these kinds were split into sentences: "
@@ -70,22 +67,24 @@ def _show_flow(page: Page, flow: pl.DataFrame) -> None:
             n_excluded=pl.col("n_excluded") * (pl.col("position") > 0),
         )
     )
-    page.flow("symptom_cohort_flow", later, caption="Whose notes were read for symptoms.")
+    page.flow("symptom_cohort_flow", later, caption="Whose notes were read for symptoms.", fold="Who was included")
 
 
 def _show_accuracy(page: Page, accuracy: pl.DataFrame, agreement: pl.DataFrame) -> None:
     if accuracy.filter(pl.col("n_labelled") >= page.min_cell).is_empty():
         why = "too few randomly drawn sentences are labelled" if accuracy.height else "no random sample is labelled"
-        page.notice(f"Its accuracy on this study's notes is unmeasured: {why}. `adrd label` collects such labels.")
+        page.notice(
+            f"Its accuracy on this study's notes is unmeasured: {why}. The command adrd label collects such labels."
+        )
     else:
         page.table(
             "symptom_accuracy",
             accuracy,
             caption="The model against this study's random sample of labelled sentences, from patients who never "
             "trained it. An F1 of 1 is perfect. A wide interval or a hidden row calls for more labels.",
-            rule=Counts("n_labelled", derived=("precision", "recall", "f1", *_INTERVAL), within=(("state",),)),
+            rule=Counts("n_labelled", derived=("precision", "recall", "f1", "ci_low", "ci_high"), within=(("state",),)),
             headers={"state": "Answer", "domain": "Domain", "n_labelled": "Labels", "precision": "Precision"}
-            | {"recall": "Recall", "f1": "F1", **_INTERVAL},
+            | {"recall": "Recall", "f1": "F1", **INTERVAL},
         )
     if agreement.height:
         page.table(
@@ -126,7 +125,8 @@ def _show_diagnoses(page: Page, areas: pl.DataFrame, curves: pl.DataFrame, weigh
         areas.drop("n_patients").sort(pl.col("diagnosis") == "mean", "diagnosis", maintain_order=True),
         caption="Each diagnosis against the rest, in patients whom the regression had not seen. 0.5 is chance.",
         rule=(),
-        headers={"diagnosis": "Diagnosis", "counts": "Counts from", "auroc": "AUROC", **_INTERVAL},
+        headers={"diagnosis": "Diagnosis", "counts": "Counts from", "auroc": "AUROC", **INTERVAL},
+        fold="Each diagnosis's AUROC with its interval",
     )
     named = curves.join(areas.select("counts", "diagnosis", "auroc"), on=["counts", "diagnosis"], maintain_order="left")
     page.figure(
@@ -134,7 +134,8 @@ def _show_diagnoses(page: Page, areas: pl.DataFrame, curves: pl.DataFrame, weigh
         page.table("diagnosis_curves", named, caption="The ROC curves, in bands.", rule=(), show=False),
         _draw_curves,
         caption="The nearer a curve comes to the top left, the better that diagnosis is told from the rest. A rare "
-        "diagnosis has few corners, to hide small groups, so its curve understates its AUROC.",
+        "diagnosis has few corners, to hide small groups, so its curve understates its AUROC. DLB is dementia with "
+        "Lewy bodies, and PPA primary progressive aphasia.",
     )
     page.figure(
         "diagnosis_weights",
@@ -178,22 +179,20 @@ def _show_profiles(page: Page, profiles: pl.DataFrame) -> None:
         "symptom_profiles",
         shown,
         _draw_profiles,
-        caption="The share of each cluster with each impairment; grey cells are hidden. A star marks a difference from "
-        "the other clusters (adjusted P under 0.05). Clusters marked weak are tentative, and note clusters were made "
+        caption="The share of each group with each impairment; grey cells are hidden. A star marks a difference from "
+        "the other groups (adjusted P under 0.05). Groups marked weak are tentative, and groups by notes were made "
         "from these same notes, so their differences describe them and do not confirm them.",
-        size=(7.5, 1.5 + 0.3 * table.select("view", "cluster").n_unique()),
+        size=(8.5, 0.8 + 0.27 * table.select("view", "cluster").n_unique()),
     )
 
 
-def _draw_curves(figure: "Figure", table: pl.DataFrame) -> None:
-    from adrd_assets.report.plots import COLOURS, GREY
-
+def _draw_curves(figure: Figure, table: pl.DataFrame) -> None:
     panels = figure.subplots(1, 2, sharey=True)
     for axes, (source, title) in zip(
         panels, {"model": "The model's counts", "keywords": "Keyword counts"}.items(), strict=True
     ):
         axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
-        for colour, curve in zip(COLOURS, table.filter(counts=source).partition_by("diagnosis"), strict=False):
+        for colour, curve in zip(OTHER_COLOURS, table.filter(counts=source).partition_by("diagnosis"), strict=False):
             points = [0, *curve["false_positive_rate"]], [0, *curve["sensitivity"]]
             axes.plot(*points, color=colour, label=f"{curve['diagnosis'][0]} {curve['auroc'][0]:.2f}")
         axes.set(title=title, xlabel="False positive rate")
@@ -201,21 +200,19 @@ def _draw_curves(figure: "Figure", table: pl.DataFrame) -> None:
     panels[0].set(ylabel="Sensitivity")
 
 
-def _draw_weights(figure: "Figure", table: pl.DataFrame) -> None:
-    from adrd_assets.report.plots import draw_heat_map
+def _draw_weights(figure: Figure, table: pl.DataFrame) -> None:
+    axes, own, label = figure.subplots(), table.filter(counts="model"), "Log odds per standard deviation"
+    draw_heat_map(axes, own, row="domain", column="diagnosis", value="coefficient", label=label, norm=CenteredNorm(0))
+    axes.set(xlabel="Diagnosis", ylabel="Impairment")
 
-    own, label = table.filter(counts="model"), "Log odds per SD"
-    draw_heat_map(figure.subplots(), own, row="domain", column="diagnosis", value="coefficient", label=label, centre=0)
 
-
-def _draw_profiles(figure: "Figure", table: pl.DataFrame) -> None:
-    from adrd_assets.report.plots import draw_heat_map
-
+def _draw_profiles(figure: Figure, table: pl.DataFrame) -> None:
     mark = pl.when(verdict="weak").then(pl.lit(" (weak)")).otherwise(pl.lit(""))
     table = table.with_columns(name=pl.format("{} {}{}", "view", "group", mark))
-    axes = figure.subplots()
-    draw_heat_map(axes, table, row="name", column="domain", value="percent", label="Patients (%)")
-    axes.tick_params(axis="x", labelrotation=20)
-    names = table["name"].unique(maintain_order=True).to_list()
-    for name, domain in table.filter(pl.col("p_adjusted") < 0.05).select("name", "domain").iter_rows():
-        axes.plot(DOMAINS.index(domain) + 0.5, names.index(name) + 0.5, "*", color="white", mec="black", mew=0.5, ms=9)
+    table = table.sort(
+        pl.col("view").cast(pl.Enum(_VIEWS.values())), "cluster", pl.col("domain").cast(pl.Enum(DOMAINS))
+    )
+    axes, star = figure.subplots(), pl.when(pl.col("p_adjusted") < 0.05).then(pl.lit(" *")).otherwise(pl.lit(""))
+    draw_percents(axes, table, row="name", column="domain", mark=star)
+    axes.set(xlabel="Impairment", ylabel="Group")
+    axes.tick_params(axis="x", labelsize=8)

@@ -6,11 +6,11 @@ import polars as pl
 
 from adrd_assets.report import pathway_plots as plots
 from adrd_assets.report import pathway_states
-from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.report.page import INTERVAL, Counts, Page, section
 from adrd_assets.report.pathway_states import BY_SITE
 from adrd_assets.settings.trajectories import ProgressionSettings, TrajectorySettings
 
-_AUROC = {"auroc": "AUROC", "ci_low": "95% from", "ci_high": "to"}
+_AUROC = {"auroc": "AUROC", **INTERVAL}
 
 
 @section("Pathways from mild cognitive impairment", order=80)
@@ -36,7 +36,7 @@ def trajectories_section(
         "which histories lead to Alzheimer's disease (AD). Alike histories form a state, and a patient's run of states "
         "is their pathway. Each site is analysed apart, and each patient by a network that was not trained on them."
     )
-    page.flow("progression_flow", progression_flow, caption="Who was followed from MCI.")
+    page.flow("progression_flow", progression_flow, caption="Who was followed from MCI.", fold="Who was included")
     if page.is_absent("trajectories") or trajectory_metrics.is_empty():
         return
     for row in trajectory_metrics.iter_rows(named=True):
@@ -90,6 +90,7 @@ def _show_cohort(page: Page, summary: pl.DataFrame) -> None:
         ],
         headers={"site": "Site", "outcome": "Outcome", "n": "Patients", "n_female": "Women"}
         | {"median_age": "Median age", "median_years": "Median years followed"},
+        fold="How follow-up ended",
     )
 
 
@@ -106,7 +107,10 @@ def _show_prediction(page: Page, metrics: pl.DataFrame, calibration: pl.DataFram
         | {"baseline_auroc": "Logistic regression", "pooled_auroc": "Pooled", "elapsed_time_auroc": "Time alone"}
         | {"calibration_error": "Calibration error"},
     )
-    caption = "Predicted against observed risk. Points on the diagonal mean that the risks can be taken at face value."
+    caption = (
+        "Predicted against observed risk. Points on the diagonal mean that the risks can be taken at face value. "
+        "A band of risk is left out if it would give away a small count."
+    )
     rule = Counts("n_converted", of="n", derived=("observed",), within=BY_SITE)
     shown = page.table("trajectory_calibration", calibration, caption=caption, rule=rule, show=False)
     plots.show_by_site(page, "trajectory_calibration", shown, plots.draw_calibration, caption, height=2.6)

@@ -1,24 +1,23 @@
 """Whether the subtypes are real."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import polars as pl
+from matplotlib.figure import Figure
 
+from adrd_assets.report.description.wording import join_words
 from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.report.plots import COLOURS, draw_alluvial
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.clusters import CLUSTERING, METHOD_NAMES, VIEW_NAMES, VIEWS
 from adrd_assets.settings.clustering import ClusteringSettings
 from adrd_assets.settings.codes import CodeSettings
 from adrd_assets.settings.validation import ValidationSettings
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 _LEADS = {
-    "supported": "The {view} support {k} subtypes.",
-    "weak": "The {view} give only weak evidence of subtypes, so treat their {k} clusters as a hypothesis.",
-    "none": "The {view} show no evidence of subtypes, so their {k} clusters are not findings.",
+    "supported": "The {view}{each} support {k} subtypes.",
+    "weak": "The {view} give only weak evidence of subtypes, so treat their clusters as a hypothesis.",
+    "none": "The {view} show no evidence of subtypes, so their clusters are not findings.",
 }
 _CRITERIA = {"silhouette": "Silhouette", "bic": "BIC (lower is better)", "inertia": "Spread within clusters"}
 
@@ -38,10 +37,10 @@ def validation_section(
     codes: CodeSettings,
 ) -> None:
     if page.is_absent("cluster_validation") or cluster_validation.is_empty():
+        page.verdict("These data did not allow a search for subtypes.")
         return
     headlines = cluster_validation.filter("is_headline")
-    for view, k, verdict, reason in headlines.select("view", "k", "verdict", "reason").iter_rows():
-        page.finding(f"{_LEADS[verdict].format(view=VIEW_NAMES[view], k=k)} {reason}")
+    _state_verdicts(page, headlines)
     page.text(
         "Every method returns clusters, even from noise. So each clustering was compared with simulated patients who "
         "have no subtypes, tried again on resampled and on held-out patients, and checked for following the size of "
@@ -75,6 +74,20 @@ def validation_section(
     _describe_methods(page, cluster_validation, settings, clustering, codes)
 
 
+def _state_verdicts(page: Page, headlines: pl.DataFrame) -> None:
+    """One sentence for views that agree. Why a view failed is a finding; why it passed is left to this section."""
+    sentences = []
+    for verdict, lead in _LEADS.items():
+        rows = headlines.filter(verdict=verdict)
+        for alike in rows.partition_by("k" if verdict == "supported" else "verdict"):
+            views = join_words([VIEW_NAMES[view] for view in alike["view"]])
+            sentences.append(lead.format(view=views, each=" each" * (alike.height > 1), k=alike["k"][0]))
+    page.verdict(" ".join(sentences))
+    for (verdict, reason), alike in headlines.group_by("verdict", "reason", maintain_order=True):
+        write = page.text if verdict == "supported" else page.finding
+        write(f"{join_words([VIEW_NAMES[view] for view in alike['view']]).capitalize()}: {reason}")
+
+
 def _label(table: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(clustering=_name("view", "method"))
 
@@ -103,9 +116,7 @@ def _show_criteria(page: Page, criteria: pl.DataFrame, headlines: pl.DataFrame) 
         )
 
 
-def _draw_criteria(figure: "Figure", table: pl.DataFrame) -> None:
-    from adrd_assets.report.plots import COLOURS
-
+def _draw_criteria(figure: Figure, table: pl.DataFrame) -> None:
     leading = table.filter("is_headline", pl.col("criterion").is_in([*_CRITERIA, "net_similarity"]))
     parts = leading.partition_by("clustering")
     for panel, part in zip(figure.subfigures(1, len(parts), squeeze=False)[0], parts, strict=True):
@@ -114,7 +125,7 @@ def _draw_criteria(figure: "Figure", table: pl.DataFrame) -> None:
         for axes, name in zip(rows, names, strict=True):
             curve = part.filter(criterion=name)
             axes.plot(curve["k"], curve["value"], marker=".", color=COLOURS[0])
-            axes.plot(*curve.filter("is_chosen").select("k", "value"), "o", markersize=9, color=COLOURS[5])
+            axes.plot(*curve.filter("is_chosen").select("k", "value"), "o", markersize=9, color="black")
             axes.set(ylabel=_CRITERIA.get(name, "Net similarity"), xticks=curve["k"])
         rows[0].set_title(part["clustering"][0].replace(" (", "\n("))
         rows[-1].set_xlabel("Number of clusters")
@@ -139,6 +150,10 @@ def _show_confounding(page: Page, confounding: pl.DataFrame) -> None:
 
 def _show_resampling(page: Page, stability: pl.DataFrame, replication: pl.DataFrame) -> None:
     page.heading("Do the clusters come back?")
+    if (least := min(stability["jaccard"].drop_nulls(), default=None)) is not None:
+        page.text(
+            f"When patients are resampled, the least stable cluster overlaps its match by {least:.2f}; 1 is perfect."
+        )
     by_cluster = _label(stability).pivot("cluster", index=[*CLUSTERING, "clustering"], values="jaccard")
     by_cluster = by_cluster.rename({name: f"cluster_{name}" for name in by_cluster.columns if name.isdigit()})
     page.table(
@@ -147,6 +162,7 @@ def _show_resampling(page: Page, stability: pl.DataFrame, replication: pl.DataFr
         caption="Each cluster's overlap with its best match when patients are resampled. Under 0.6, do not trust it.",
         rule=(),
         headers={name: name.replace("_", " ").capitalize() for name in by_cluster.columns if name not in CLUSTERING},
+        fold="Each cluster's stability",
     )
     if replication.is_empty():
         page.text("Too few patients could be set aside to look for the clusters again.")
@@ -170,6 +186,7 @@ def _show_resampling(page: Page, stability: pl.DataFrame, replication: pl.DataFr
             "percent_agreeing": "Agreement (%, to the nearest 5)",
             "adjusted_rand": "Beyond chance",
         },
+        fold="Agreement in patients who were set aside",
     )
 
 
@@ -178,6 +195,10 @@ def _show_agreement(page: Page, clusters: pl.DataFrame, agreement: pl.DataFrame)
     if agreement.is_empty():
         return
     page.heading("Do the methods agree?")
+    if (least := min(agreement["adjusted_rand"].drop_nulls(), default=None)) is not None:
+        page.text(
+            f"The two clusterings that are least alike agree at {least:.2f}, where 0 is chance and 1 is identical."
+        )
     page.table(
         "cluster_agreement",
         _label(agreement.drop("n_patients")).with_columns(
@@ -186,6 +207,7 @@ def _show_agreement(page: Page, clusters: pl.DataFrame, agreement: pl.DataFrame)
         caption="Agreement beyond chance, from 0 to 1. Real subtypes are found whichever method looks for them.",
         rule=(),
         headers={"clustering": "Clustering", "other": "Compared with", "adjusted_rand": "Agreement"},
+        fold="Agreement between each pair of clusterings",
     )
     methods = clusters.filter(view="features").partition_by("method")
     if len(methods) < 2:
@@ -205,12 +227,11 @@ def _show_agreement(page: Page, clusters: pl.DataFrame, agreement: pl.DataFrame)
             _draw_flows,
             caption="Where each method's clusters of the clinical features go under the next method. Level, unbroken "
             "bands mean agreement. Bands of few patients, and any that would give those away, are left out.",
+            size=(8, 2.6),
         )
 
 
-def _draw_flows(figure: "Figure", table: pl.DataFrame) -> None:
-    from adrd_assets.report.plots import draw_alluvial
-
+def _draw_flows(figure: Figure, table: pl.DataFrame) -> None:
     stages = table.unique("stage", maintain_order=True)
     names = [*stages["source_method"], stages["target_method"][-1]]
     draw_alluvial(figure.subplots(), table, stages=[METHOD_NAMES[name] for name in names])
