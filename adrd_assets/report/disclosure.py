@@ -47,7 +47,8 @@ def is_small(count: Any, min_cell: int) -> Any:
 
 def is_just_below(counts: ArrayLike, others: ArrayLike, min_cell: int) -> np.ndarray:
     """Which counts would leave a small remainder if taken from one of the others."""
-    return np.asarray(is_small(np.subtract.outer(others, counts), min_cell).any(axis=0))
+    gaps = np.subtract.outer(np.asarray(others, np.int64), np.asarray(counts, np.int64))
+    return np.asarray(is_small(gaps, min_cell).any(axis=0))
 
 
 def format_count(count: int, min_cell: int) -> str:

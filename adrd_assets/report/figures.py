@@ -5,12 +5,16 @@ from typing import Any
 
 import matplotlib
 from cycler import cycler
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from adrd_assets.report.page import Picture
 from adrd_assets.report.plots import COLOURS
 
+_DPI = 100
 _STYLE: Any = {
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
@@ -31,31 +35,51 @@ class Easel:
     """Draws each picture once, even if both copies of the report show it."""
 
     def __init__(self) -> None:
-        self._drawn: dict[str, tuple[Picture, Figure, bytes]] = {}
+        self._drawn: dict[str, tuple[Picture, bytes]] = {}
+        # A renderer remembers the sizes of text that it has measured, so one serves every layout.
+        self._ruler = RendererAgg(1, 1, _DPI)
 
     def svg(self, picture: Picture) -> bytes:
-        return self._draw(picture)[2]
-
-    def png(self, picture: Picture) -> bytes:
-        return _save(self._draw(picture)[1], "png", dpi=80)
-
-    def _draw(self, picture: Picture) -> tuple[Picture, Figure, bytes]:
         known = self._drawn.get(picture.name)
         if known is None or not known[0].table.equals(picture.table):
-            figure = _lay_out(picture)
-            known = self._drawn[picture.name] = (picture, figure, _save(figure, "svg", dpi=150))
-        return known
+            self._draw(picture)
+        return self._drawn[picture.name][1]
+
+    def png(self, picture: Picture) -> bytes:
+        """Ask for this first, and the SVG comes from the same layout."""
+        return _save(self._draw(picture), "png", dpi=80)
+
+    def _draw(self, picture: Picture) -> Figure:
+        with matplotlib.rc_context(_STYLE):
+            figure = Figure(figsize=picture.size, dpi=_DPI, layout=(engine := ConstrainedLayoutEngine()))
+            _Measuring(figure, self._ruler)
+            picture.draw(figure, picture.table)
+            for axes in figure.axes:
+                _spare_measuring(axes)
+            engine.execute(figure)
+            # With an engine, even "none", every save would draw the figure twice.
+            figure.set_layout_engine(None)
+        self._drawn[picture.name] = (picture, _save(figure, "svg", dpi=150))
+        return figure
 
 
-def _lay_out(picture: Picture) -> Figure:
-    """Leaves no layout engine on the figure: with one, even "none", every save draws it twice."""
-    engine = ConstrainedLayoutEngine()
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=picture.size, layout=engine)
-        picture.draw(figure, picture.table)
-        engine.execute(figure)
-        figure.set_layout_engine(None)
-    return figure
+class _Measuring(FigureCanvasBase):
+    """A canvas that only lays out. Saving switches to the format's own."""
+
+    def __init__(self, figure: Figure, ruler: RendererAgg) -> None:
+        super().__init__(figure)
+        self._ruler = ruler
+
+    def get_renderer(self) -> RendererAgg:
+        return self._ruler
+
+
+def _spare_measuring(axes: Axes) -> None:
+    """Spines and axis labels, even empty ones, each measure all the ticks again unless told not to."""
+    axes.spines[:].set_in_layout(False)
+    for axis in (axes.xaxis, axes.yaxis):
+        if not axis.get_label_text():
+            axis.set_label_coords(0.5, 0.5)
 
 
 def _save(figure: Figure, kind: str, *, dpi: int) -> bytes:

@@ -131,3 +131,11 @@ def test_an_absent_view_says_why():
     tables = TABLES | {"clusters": TABLES["clusters"].filter(view="icd")}
     page = write(notes_description, tables, why_absent={"note_embeddings": "There are no notes."})
     assert words(page) == "Not analysed. There are no notes."
+
+
+def test_two_pairs_of_views_do_not_give_away_the_few_in_only_one():
+    clusters = TABLES["clusters"].filter(
+        (pl.col("view") != "notes") | (pl.col("patient_id") != PEOPLE["patient_id"][0])
+    )
+    table = blocks(write(concordance_section, TABLES | {"clusters": clusters}), Listing)["concordance"].table
+    assert table.drop_nulls("n_patients").select("view_a", "view_b").unique().rows() == [("icd", "features")]

@@ -88,6 +88,7 @@ def describe_view(
         caption=f"The {noun}s, each named after what most sets it apart. Not every member has what the name says.",
         rule=Counts("n_patients", derived=("percent",), within=((),)),
         headers={"group": noun.title(), "name": "Name", "n_patients": "Patients", "percent": "%"},
+        fold="" if verdict == "none" else "Their sizes and how they are named",
     )
     page.heading(f"What sets each {noun} apart" if view != "notes" else f"Diagnosis codes in each {noun}")
     for kind in ("feature", "code") if view == "features" else ("code",):

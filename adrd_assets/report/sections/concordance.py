@@ -9,8 +9,8 @@ from adrd_assets.report.description.bounds import bound_lone_cell
 from adrd_assets.report.description.groups import pool_clusters
 from adrd_assets.report.description.view import find_verdict
 from adrd_assets.report.description.wording import HIDDEN, write_association
-from adrd_assets.report.disclosure import disclose
-from adrd_assets.report.page import Counts, Page, section
+from adrd_assets.report.disclosure import disclose, is_just_below
+from adrd_assets.report.page import Counts, Page, Withheld, section
 from adrd_assets.report.plots import draw_heat_map, label_cells
 from adrd_assets.schemas.clusters import VIEW_NAMES
 
@@ -83,7 +83,20 @@ def _disclose(page: Page, cells: pl.DataFrame) -> pl.DataFrame:
         at_least=least,
         residual_at_least=((least - pl.col("expected")) / spread).floor(),
     )
-    return page.table("concordance", table, caption="Patients in each pair of groups.", rule=rule, show=False)
+    near = Withheld(("n_patients", "residual", "at_least", "residual_at_least"), _is_near_another(cells, page.min_cell))
+    return page.table("concordance", table, caption="Patients in each pair of groups.", rule=[rule, near], show=False)
+
+
+def _is_near_another(cells: pl.DataFrame, min_cell: int) -> pl.Expr:
+    """Pairs in which a group has a few patients less than in another pair, which would give away those few."""
+    totals = pl.concat(
+        cells.group_by(*_PAIR, view=f"view_{side}", group=f"group_{side}").agg(n=pl.sum("n_patients")) for side in "ab"
+    )
+    near = pl.concat(
+        group.filter(is_just_below(group["n"], group["n"], min_cell)) for group in totals.partition_by("view", "group")
+    )
+    pair = pl.concat_str(_PAIR, separator=" ")
+    return pair.is_in(near.select(pair).to_series().to_list())
 
 
 def _draw(figure: Figure, table: pl.DataFrame) -> None:

@@ -110,8 +110,8 @@ def _show_topics(page: Page, topics: pl.DataFrame, prevalence: pl.DataFrame, *, 
         "note_topics",
         shown,
         lambda figure, table: _draw_words(figure, table.filter(pl.col("word").is_in(drawn))),
-        caption="The share of each group's notes that hold each keyword. A blue cell alone in its row marks a word of"
-        f" that group. Grey: fewer than {page.min_cell} patients have the word, or lack it.",
+        caption="The share of each group's notes that hold each keyword, with its theme. A blue cell alone in its "
+        f"row marks a word of that group. Grey: fewer than {page.min_cell} patients have the word, or lack it.",
         size=(8, 1.2 + 0.19 * len(drawn)),
     )
 
@@ -120,7 +120,7 @@ def _draw_words(figure: Figure, table: pl.DataFrame) -> None:
     axes = figure.subplots()
     labelled = table.with_columns(word=pl.format("{} ({})", "word", pl.col("theme").str.to_lowercase()))
     draw_percents(axes, labelled, row="word", column="group")
-    axes.set(xlabel="Group by notes", ylabel="Keyword (theme)")
+    axes.set_xlabel("Group by notes")
 
 
 def _draw_providers(figure: Figure, table: pl.DataFrame) -> None:

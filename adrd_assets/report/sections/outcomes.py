@@ -79,8 +79,12 @@ def _state_finding(page: Page, name: str, tests: pl.DataFrame, effects: pl.DataF
     clear = adjusted.filter(pl.col("p_adjusted") < 0.05).join(highest, on="outcome", maintain_order="left")
     if clear.height:
         worst = clear.group_by("cluster").agg(_WORDS).sort("cluster")
-        parts = [f"subtype {cluster} in {join_words(words)}" for cluster, words in worst.iter_rows()]
-        page.finding(f"The subtypes by {name} go on to differ. Rates are highest for {'; '.join(parts)}.")
+        first, *rest = [(cluster, join_words(words)) for cluster, words in worst.iter_rows()]
+        page.finding(
+            f"The subtypes by {name} go on to differ. Subtype {first[0]} has the highest rate of {first[1]}"
+            + "".join(f"; subtype {cluster}, of {words}" for cluster, words in rest)
+            + "."
+        )
     elif tested := adjusted.select(_WORDS).to_series().to_list():
         page.finding(f"The subtypes by {name} show no clear difference in {join_words(tested, 'or')}.")
     if changing := tests.filter(pl.col("p_proportional") < 0.01).select(_WORDS).to_series().to_list():

@@ -201,7 +201,7 @@ def _draw_curves(figure: Figure, table: pl.DataFrame) -> None:
 
 
 def _draw_weights(figure: Figure, table: pl.DataFrame) -> None:
-    axes, own, label = figure.subplots(), table.filter(counts="model"), "Log odds per standard deviation"
+    axes, own, label = figure.subplots(), table.filter(counts="model"), "Log odds per SD"
     draw_heat_map(axes, own, row="domain", column="diagnosis", value="coefficient", label=label, norm=CenteredNorm(0))
     axes.set(xlabel="Diagnosis", ylabel="Impairment")
 
