@@ -26,6 +26,8 @@ _STYLE: Any = {
     "legend.frameon": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "adrd",
+    # Browsers set the SVG's text unhinted, and hinting is slow.
+    "text.hinting": "no_hinting",
     # A dollar sign in a user's text is not mathematics.
     "text.parse_math": False,
 }

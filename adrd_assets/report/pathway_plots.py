@@ -55,8 +55,8 @@ def draw_incidence(axes: Axes, curves: pl.DataFrame) -> None:
     for curve in curves.partition_by("state"):
         state = curve["state"][0]
         axes.plot(curve["time"], curve["estimate"], marker=".", color=other_colour(state), label=f"S{state}")
-        limits = (curve[name].to_numpy().astype(float) for name in ("ci_low", "ci_high"))
-        axes.fill_between(curve["time"], *limits, color=other_colour(state), alpha=0.15, linewidth=0)
+        low, high = (curve[name].to_numpy().astype(float) for name in ("ci_low", "ci_high"))
+        axes.fill_between(curve["time"], low, high, color=other_colour(state), alpha=0.15, linewidth=0)
     axes.set(xlabel="Years after the 12-month mark", ylabel="Reached Alzheimer's disease", ylim=(-0.02, 1.02))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(loc="upper left")

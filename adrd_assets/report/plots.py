@@ -69,14 +69,14 @@ def draw_percents(axes: Axes, table: pl.DataFrame, *, row: str, column: str, mar
 
 
 def draw_forest(
-    axes: Axes, table: pl.DataFrame, *, name: str, estimate: str, label: str, colours: Sequence[str] | None = None
+    axes: Axes, table: pl.DataFrame, *, name: str, estimate: str, label: str, colours: Sequence[str]
 ) -> None:
     """Ratios with their `ci_low` and `ci_high`, on a log axis, one row each."""
     middle, low, high = (table[column].to_numpy().astype(float) for column in (estimate, "ci_low", "ci_high"))
     places = np.arange(table.height)
     axes.axvline(1, color=GREY, linewidth=0.8)
-    axes.hlines(places, low, high, colors=colours or COLOURS[0])
-    axes.scatter(middle, places, c=colours or COLOURS[0], zorder=3)
+    axes.hlines(places, low, high, colors=colours)
+    axes.scatter(middle, places, c=colours, zorder=3)
     axes.set_yticks(places, table[name].to_list())
     axes.set(xscale="log", xlabel=label, ylim=(table.height - 0.4, -0.6))
     axes.xaxis.set_major_locator(LogLocator(base=2))
