@@ -42,7 +42,7 @@ def notes_section(
     if not page.is_absent("topics"):
         verdicts = cluster_validation.filter(pl.col("view") == "notes", "is_headline")["verdict"]
         _show_topics(page, topics, topic_prevalence, is_supported=bool((verdicts == "supported").any()))
-        page.method(_describe_topics(topic_settings, page.min_cell))
+        page.method(_describe_topics(topic_settings))
     page.private_figure(
         "note_providers",
         note_map.join(aligned_embeddings, on=PATIENT).sort(PATIENT),
@@ -111,7 +111,9 @@ def _show_topics(page: Page, topics: pl.DataFrame, prevalence: pl.DataFrame, *, 
         shown,
         lambda figure, table: _draw_words(figure, table.filter(pl.col("word").is_in(drawn))),
         caption="The share of each group's notes that hold each keyword, with its theme. A blue cell alone in its "
-        f"row marks a word of that group. Grey: fewer than {page.min_cell} patients have the word, or lack it.",
+        "row marks a word of that group."
+        + f" Grey: fewer than {page.min_cell} patients have the word, or lack it."
+        * shown["percent"].has_nulls(),
         size=(8, 1.2 + 0.19 * len(drawn)),
     )
 
@@ -178,14 +180,14 @@ def _describe_encoding(settings: NoteSettings) -> str:
     )
 
 
-def _describe_topics(settings: TopicSettings, min_cell: int) -> str:
+def _describe_topics(settings: TopicSettings) -> str:
     namer = (
         f"the language model {settings.endpoint_model}" if settings.endpoint else "nearness to a fixed list of themes"
     )
     return (
         "Keywords of note clusters were chosen by class-based TF-IDF and ranked by their vectors' nearness to the"
-        f" cluster's, as in BERTopic, among dictionary words in the notes of at least {min_cell} of the cluster's"
-        f" patients and at most {settings.max_share:.0%} of all"
+        " cluster's, as in BERTopic, among dictionary words in the notes of enough of the cluster's patients to pass"
+        f" the privacy rule and at most {settings.max_share:.0%} of all"
         f"{', and more common in the cluster than outside it' if settings.contrast else ''}. Template text, names and"
         f" denied findings were not counted. Keywords were grouped by {namer}."
     )
