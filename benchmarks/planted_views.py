@@ -16,6 +16,7 @@ from adrd_assets.subtypes.clusters import cluster_sample
 from adrd_assets.subtypes.samples import sample_notes
 from adrd_assets.subtypes.validation import trials
 from adrd_assets.subtypes.validation.judge import Trial, judge_view
+from adrd_assets.subtypes.validation.resampling import Spread
 from adrd_assets.subtypes.views.base import Sample
 from adrd_assets.subtypes.views.codes import CodeSource, make_points
 from adrd_assets.subtypes.views.features import FeatureSource
@@ -92,7 +93,7 @@ def cluster_trial(trial: Trial, settings: Settings = DEFAULT) -> pl.DataFrame:
     return cluster_sample(trial.sample, settings.clustering, min_cell=settings.privacy.min_cell, seed=settings.seed)[0]
 
 
-def judge_trial(trial: Trial, truth: np.ndarray, settings: Settings = DEFAULT) -> pl.DataFrame:
+def judge_trial(trial: Trial, truth: np.ndarray, settings: Settings = DEFAULT, spread: Spread = map) -> pl.DataFrame:
     """The view's `cluster_validation`, with each method's adjusted Rand index against the truth as `ari`."""
     clusters = cluster_trial(trial, settings)
     table = judge_view(
@@ -102,6 +103,7 @@ def judge_trial(trial: Trial, truth: np.ndarray, settings: Settings = DEFAULT) -
         settings.validation,
         min_cell=settings.privacy.min_cell,
         seed=settings.seed,
+        spread=spread,
     )[0]
     scores = [adjusted_rand_score(truth, clusters.filter(method=method)["cluster"]) for method in table["method"]]
     return table.with_columns(ari=pl.Series(scores))

@@ -10,6 +10,7 @@ from scipy.cluster.hierarchy import linkage
 
 from adrd_assets.subtypes.ward import ward_linkage
 from benchmarks.planted_views import judge_trial, plant_features, try_features
+from resources.workers import Workers, one_blas_thread
 
 
 def report(task: str, work: Callable[[], object]) -> None:
@@ -23,7 +24,8 @@ def main() -> None:
     print("| Task | Seconds | CPU seconds | Peak GiB so far |\n|---|---|---|---|")
     categories, truth = plant_features(10_000, 0, shares=(5, 3, 2))
     task = "Four methods, 100 bootstraps and 99 null cohorts, 10,000 patients"
-    report(task, lambda: judge_trial(try_features(categories), truth))
+    with one_blas_thread():
+        report(task, lambda: judge_trial(try_features(categories), truth, spread=Workers().share))
     rng = np.random.default_rng(0)
     tables = [rng.normal(size=(20_000, width)) + 2 * rng.normal(size=(4, width)).repeat(5_000, 0) for width in (5, 300)]
     # SciPy comes last, so that its memory does not hide ours.

@@ -3,7 +3,10 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, TypeVar
 
 from resources.errors import ResourceError
@@ -12,6 +15,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 20
+_MOST_THREADS = 4
+"""More would mostly wait for Python's lock."""
 _loaded = threading.local()
 
 
@@ -23,22 +28,25 @@ class Workers:
         """As lazy as the built-in `map`, but for the few items in flight. Dask repeats what a lost worker held."""
         return self._spread(work, items) if self.scheduler else map(work, items)
 
+    def share(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Like `map`, for one-core work that is safe in threads. With no cluster, this machine's cores share it."""
+        if self.scheduler:
+            yield from self._spread(work, items)
+            return
+        from joblib import cpu_count
+
+        n_threads = min(cpu_count(), _MOST_THREADS)
+        with ThreadPoolExecutor(n_threads) as pool:
+            yield from _in_order((pool.submit(work, item) for item in items), lambda: n_threads)
+
     def _spread(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        client = None
-        waiting: deque[Any] = deque()
-        try:
-            for item in items:
-                if client is None:
-                    client = self._connect()
-                    packed = client.submit(bytes, _pack(work), pure=False)
-                waiting.append(client.submit(_do, packed, packed.key, item, pure=False))
-                while len(waiting) > 2 * sum(client.nthreads().values()):
-                    yield _unwrap(waiting.popleft().result())
-            while waiting:
-                yield _unwrap(waiting.popleft().result())
-        finally:
-            if client is not None:
-                client.close()
+        items = iter(items)
+        # With nothing to do, there is no need of a scheduler.
+        for first in items:
+            with self._connect() as client:
+                packed = client.submit(bytes, _pack(work), pure=False)
+                futures = (client.submit(_do, packed, packed.key, item, pure=False) for item in chain([first], items))
+                yield from map(_unwrap, _in_order(futures, lambda: 2 * sum(client.nthreads().values())))
 
     def _connect(self) -> Any:
         try:
@@ -51,6 +59,29 @@ class Workers:
             raise ResourceError(
                 "The Dask scheduler did not answer. Check operations.dask_scheduler in study.yaml, or remove it."
             ) from None
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS threads spin while they wait: beside one busy process they made Ward ten times slower.
+
+    Their number also changes the last bits of a sum. torch's own threads are not affected.
+    """
+    import scipy.linalg  # noqa: F401  Only a library that is loaded can be limited.
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "blas"):
+        yield
+
+
+def _in_order(futures: Iterator[Any], count_ahead: Callable[[], int]) -> Iterator[Any]:
+    waiting: deque[Any] = deque()
+    for future in futures:
+        waiting.append(future)
+        while len(waiting) > count_ahead():
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
 
 
 def _pack(work: Callable[..., Any]) -> bytes:
@@ -66,7 +97,8 @@ def _do(packed: bytes, key: str, item: Any) -> tuple[Any, Exception | None]:
     if getattr(_loaded, "key", None) != key:
         _loaded.work, _loaded.key = cloudpickle.loads(packed), key
     try:
-        return _loaded.work(item), None
+        with one_blas_thread():
+            return _loaded.work(item), None
     except Exception as error:
         # Dask would write the exception and the task's arguments, which are patient data, to the worker's log.
         return None, error

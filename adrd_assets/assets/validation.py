@@ -60,7 +60,7 @@ def cluster_validation(
 
     judged = [
         judge_view(
-            set_up(view), clusters, clustering, settings, min_cell=privacy.min_cell, seed=seed, spread=run.workers.map
+            set_up(view), clusters, clustering, settings, min_cell=privacy.min_cell, seed=seed, spread=run.workers.share
         )
         for view in clusters["view"].unique(maintain_order=True)
     ]

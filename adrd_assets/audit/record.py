@@ -11,7 +11,7 @@ from adrd_assets.audit.verification import find_faults, list_current
 from adrd_assets.errors import InputError
 from adrd_assets.graph import catalog
 from adrd_assets.graph.study import Study
-from adrd_assets.report.flow import disclose_flow
+from adrd_assets.report.flow import disclose_flows
 from adrd_assets.report.html import render
 from adrd_assets.schemas.criteria import Flow
 from resources.files import write_atomically
@@ -46,13 +46,9 @@ def _gather_criteria(study: Study, current: list[log.Entry]) -> dict[str, list[d
     """For all sites together: beside the report's totals, one site's counts would give away another's."""
     made = {table for entry in current for table in entry["details"]["tables"]}
     flows = [table for table, step in catalog.producers().items() if issubclass(step.outputs[table], Flow)]
-    return {
-        table.removesuffix("_flow"): disclose_flow(study.scan(table).collect(), study.settings.privacy.min_cell)[
-            0
-        ].to_dicts()
-        for table in flows
-        if table in made and study.is_computed(table)
-    }
+    stored = {table: study.scan(table).collect() for table in flows if table in made and study.is_computed(table)}
+    disclosed = disclose_flows(stored, study.settings.privacy.min_cell)
+    return {table.removesuffix("_flow"): rows.to_dicts() for table, (rows, _) in disclosed.items()}
 
 
 def _trace_files(current: list[log.Entry]) -> list[tuple[log.Entry, set[str]]]:

@@ -16,7 +16,9 @@ class Selection(NamedTuple):
     exclusions: pl.DataFrame
 
 
-def apply_criteria(candidates: pl.DataFrame, criteria: Mapping[str, pl.Expr], *, site: str) -> Selection:
+def apply_criteria(
+    candidates: pl.DataFrame, criteria: Mapping[str, pl.Expr], *, site: str, everyone: str = EVERYONE
+) -> Selection:
     """Keep the rows of `candidates`, one per patient, that meet every criterion.
 
     A patient is counted against the first criterion they fail, and an unknown (null) answer fails.
@@ -25,7 +27,7 @@ def apply_criteria(candidates: pl.DataFrame, criteria: Mapping[str, pl.Expr], *,
     judged = candidates.with_columns(criterion=first_failed).sort(PATIENT)
     exclusions = judged.select(*PATIENT, "criterion").drop_nulls("criterion")
     excluded = dict(exclusions["criterion"].value_counts().iter_rows())
-    names = [EVERYONE, *criteria]
+    names = [everyone, *criteria]
     flow = pl.DataFrame(
         {"position": range(len(names)), "criterion": names, "n_excluded": [excluded.get(name, 0) for name in names]}
     ).select(pl.lit(site).alias("site"), pl.all(), n_remaining=judged.height - pl.col("n_excluded").cum_sum())

@@ -21,7 +21,7 @@ from resources.files import hash_file, hash_json, stamp
 from resources.study_folder import StudyFolder
 from resources.table_store import Record
 from resources.text_cache import TextCache
-from resources.workers import Workers
+from resources.workers import Workers, one_blas_thread
 
 
 def open_cache(folder: StudyFolder, workers: Workers) -> TextCache:
@@ -42,7 +42,8 @@ def execute(
         run = Run(study.folder, Path(scratch, "work"), open_cache(study.folder, workers), previous, workers)
         run.scratch.mkdir()
         try:
-            result = step(**study.supply(step.needs, partition, run=run, device=device))
+            with one_blas_thread():
+                result = step(**study.supply(step.needs, partition, run=run, device=device))
         except Unavailable as reason:
             result, record.why_absent = tuple(schema.blank() for schema in step.schemas), str(reason)
         drafts = {table: Path(scratch, f"{table}.parquet") for table in step.outputs}

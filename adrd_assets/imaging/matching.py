@@ -49,7 +49,10 @@ def match_scans(
         "Known sex and year of birth": (pl.col("sex") != "unknown") & pl.col("age").is_not_null(),
     }
     candidates = people.join(summary, on=PATIENT, how="left").sort(PATIENT)
-    selections = [apply_criteria(own, criteria, site=own["site"][0]) for own in candidates.partition_by("site")]
+    selections = [
+        apply_criteria(own, criteria, site=own["site"][0], everyone="A note read for symptoms")
+        for own in candidates.partition_by("site")
+    ]
     members, flow, exclusions = (pl.concat(tables) for tables in zip(*selections, strict=True))
     good = scans.filter("is_good").join(members, on=PATIENT, how="semi")
 

@@ -1,15 +1,20 @@
 """The published alignment (West et al. 2025): UMAP to two dimensions, then earth-mover transport between providers."""
 
+import threading
+
 import numpy as np
 
 BLOCK_ROWS = 3000
 """Past this many notes a provider is moved in random parts onto a sample, which keeps memory linear."""
+_UMAP_LOCK = threading.Lock()
+"""Numba's fallback thread pool aborts the process if two threads enter it."""
 
 
 def draw_umap(vectors: np.ndarray, *, seed: int) -> np.ndarray:
     from umap import UMAP
 
-    return UMAP(n_neighbors=min(15, len(vectors) - 1), random_state=seed, n_jobs=1).fit_transform(vectors)
+    with _UMAP_LOCK:
+        return UMAP(n_neighbors=min(15, len(vectors) - 1), random_state=seed, n_jobs=1).fit_transform(vectors)
 
 
 def transport(points: np.ndarray, providers: np.ndarray, *, seed: int) -> np.ndarray:

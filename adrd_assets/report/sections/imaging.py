@@ -22,10 +22,9 @@ def imaging_section(
         "If the symptoms read from the notes are real, patients who have one should have less of the brain that serves "
         "it. Each region is taken on both sides, as a share of the head's volume."
     )
-    criterion = pl.when(position=0).then(pl.lit("A note read for symptoms")).otherwise("criterion")
     page.flow(
         "mri_cohort_flow",
-        mri_cohort_flow.with_columns(criterion=criterion),
+        mri_cohort_flow,
         caption="From the patients with a note to those with a usable scan.",
         fold="Who was included",
     )
