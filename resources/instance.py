@@ -6,6 +6,7 @@ from pathlib import Path
 
 import dagster as dg
 import yaml
+from dagster._core.instance.ref import InstanceRef
 
 from resources.errors import ResourceError
 from resources.files import write_atomically
@@ -25,7 +26,9 @@ def open_instance(study: StudyFolder, postgres_url: str | None = None) -> dg.Dag
         _reach_postgres(postgres_url)
         config["storage"] = {"postgres": {"postgres_url": postgres_url}}
     write_atomically(home / "dagster.yaml", yaml.safe_dump(config))
-    return dg.DagsterInstance.from_config(str(home))
+    log = {"module": "resources.event_log", "class": "OpenEventLog", "config": {"base_dir": str(home / "history/runs")}}
+    overrides = {} if postgres_url else {"event_log_storage": log}
+    return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=overrides))
 
 
 def _reach_postgres(url: str) -> None:
