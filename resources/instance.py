@@ -24,7 +24,8 @@ def open_instance(study: StudyFolder, postgres_url: str | None = None) -> dg.Dag
     config = yaml.safe_load(Path(__file__).with_name("dagster.yaml").read_bytes())
     if postgres_url:
         _reach_postgres(postgres_url)
-        config["storage"] = {"postgres": {"postgres_url": postgres_url}}
+        # Dagster's SQL needs this driver, which is no longer SQLAlchemy's default.
+        config["storage"] = {"postgres": {"postgres_url": postgres_url.replace("://", "+psycopg2://", 1)}}
     write_atomically(home / "dagster.yaml", yaml.safe_dump(config))
     log = {"module": "resources.event_log", "class": "OpenEventLog", "config": {"base_dir": str(home / "history/runs")}}
     overrides = {} if postgres_url else {"event_log_storage": log}

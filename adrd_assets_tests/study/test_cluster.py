@@ -13,7 +13,16 @@ from adrd_assets_tests.conftest import PASSWORD
 from resources.errors import ResourceError
 from resources.workers import Workers
 
-from .support import COMMAND, SETTINGS, adrd, assert_nothing_leaks, count_entries, hash_outputs, list_computed
+from .support import (
+    COMMAND,
+    SETTINGS,
+    adrd,
+    assert_nothing_leaks,
+    count_entries,
+    hash_outputs,
+    list_computed,
+    write_site,
+)
 
 
 @pytest.fixture(scope="module")
@@ -55,14 +64,15 @@ def test_an_address_that_is_no_schedulers():
         list(Workers("nonsense://127.0.0.1").map(int, ["1"]))
 
 
-def test_dagsters_history_in_postgresql(study, postgres):
+def test_dagsters_history_in_postgresql(tmp_path, postgres):
+    study = tmp_path
+    write_site(study / "inbox" / "north" / "1", "north", 1, patients=60)
     url = f"postgresql://reader@127.0.0.1:{postgres}/postgres"
     configure(study, f"dagster_postgres: '{url}'")
-    (study / "private" / "steps" / "cohort" / "north.json").unlink()
     assert "PGPASSWORD" in adrd("run", study, "cohort", expect=2, PGPASSWORD="wrong").stderr
     adrd("run", study, "cohort", PGPASSWORD=PASSWORD)
     with psycopg.connect(url, password=PASSWORD) as database:
-        assert database.execute("SELECT status FROM runs").fetchall() == [("SUCCESS",)]
+        assert database.execute("SELECT status FROM runs").fetchall() == [("SUCCESS",)] * 2
         assert ('["cohort"]',) in database.execute("SELECT asset_key FROM asset_keys").fetchall()
     assert not [path for path in study.rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]
     assert_nothing_leaks(study)
