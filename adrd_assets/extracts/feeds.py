@@ -56,6 +56,8 @@ class Feed:
     """File name patterns from study.yaml, in place of `sources`."""
     wide: tuple[str, ...] = ()
     date_format: str | None = None
+    is_supplement: bool = False
+    """It holds a few of the table's rows, and must not hide that the main source is missing."""
     format: str = field(default="", compare=False)
 
     @cached_property

@@ -85,6 +85,8 @@ def take_inventory(folder: Path, files: Iterable[Path], settings: SiteReading) -
     for sheet in inventory.sheets:
         inventory.sources += _recognise(sheet, mapped, inventory)
     _add_loosely_named(inventory)
+    filled = {source.table for source in inventory.sources if not (source.feed and source.feed.is_supplement)}
+    inventory.sources = [source for source in inventory.sources if source.table in filled]
     _drop_copies(inventory)
     used = set(inventory.used())
     for sheet in inventory.sheets:

@@ -31,7 +31,7 @@ _TOTAL = r"(total)?(score)?(total)?(observableentity)?"
 TESTS = {
     "MMSE": rf"{_TOTAL}(folstein|standardi[sz]ed)?(s?mmse|minimental(stat(e|us))?(exam(ination)?)?(mmse)?){_TOTAL}"
     r"(mmse)?|721068|721076|447316007",
-    "MoCA": rf"{_TOTAL}(moca|montrealcognitiveassessment(moca)?){_TOTAL}(moca)?|721720|721332",
+    "MoCA": rf"{_TOTAL}(moca|montrealcognitiveassessment(moca)?){_TOTAL}(moca)?|721720|721332|1255891005",
 }
 CARE_HOME = (
     r"((admi(tted|ssion)|moved?|entry|entered|lives|living|resident|discharged?)(to|into|in)?a?)?"

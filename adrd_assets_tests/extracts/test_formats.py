@@ -90,6 +90,74 @@ def test_omop_without_its_vocabulary_still_finds_dementia(read):
     assert [codes[0], *codes[2:4]] == ["G309", "F0390", "26929004"]
 
 
+def test_omop_history_codes_are_diagnoses_but_a_relatives_disease_is_not(read):
+    files = OMOP | {
+        "concept.csv": "concept_id,concept_name,vocabulary_id,concept_code\n1,Past cancer,ICD9CM,V10.3\n",
+        "observation.csv": table("""person_id,observation_date,observation_source_value,observation_source_concept_id
+            1,2021-01-01,V103,1
+            1,2021-01-02,Z86.73,0
+            1,2021-01-03,G30.9,0
+            1,2021-01-04,V2020,0"""),
+    }
+    late = read(files, is_whole=True)["diagnoses"].filter(pl.col("date").dt.year() == 2021)
+    assert late.select("code", "system").rows() == [("V103", "ICD9CM"), ("Z86.73", "ICD10CM")]
+    del files["condition_occurrence.csv"]
+    with pytest.raises(InputError, match="no extract has a diagnoses table"):
+        read(files, is_whole=True)
+
+
+@pytest.mark.parametrize("destination", ["discharge_to_concept_id", "discharged_to_concept_id"])
+def test_omop_visits_by_place_of_service(read, destination):
+    files = {
+        "concept.csv": "concept_id,concept_name,vocabulary_id\n99,Pharmacy visit,Visit\n",
+        "visit_occurrence.csv": table(f"""person_id,visit_concept_id,visit_start_date,visit_end_date,{destination}
+            1,8717,2020-01-20,2020-01-31,8676
+            1,99,2020-02-01,2020-02-01,0"""),
+    }
+    tables = read(OMOP | files, is_whole=True)
+    assert tables["encounters"]["type"].to_list() == ["inpatient", "Pharmacy visit"]
+    assert tables["events"].rows() == [("1", DAY, "care_home")]
+
+
+def test_pcornet_contacts_care_homes_and_instrument_scores(read):
+    files = {
+        "ENCOUNTER.csv": table("""PATID,ADMIT_DATE,ENC_TYPE,DISCHARGE_STATUS
+            8,2020-01-01,OA,
+            8,2020-01-02,IP,SN
+            8,2020-01-31,IP,AL"""),
+        "PRO_CM.csv": table("""PATID,PRO_DATE,PRO_ITEM_LOINC,PRO_RESPONSE_NUM,PRO_MEASURE_NAME,PRO_MEASURE_SCORE
+            8,2020-01-01,,3,MoCA,21
+            8,2020-01-02,,3,MoCA,
+            8,2020-01-03,72106-8,19,,"""),
+    }
+    tables = read(files)
+    assert tables["encounters"]["type"][0] == "other contact"
+    assert tables["events"].rows() == [("8", DAY, "care_home")]
+    assert tables["scores"].select("test", "value").rows() == [("MoCA", 21), ("MMSE", 19)]
+
+
+def test_fhir_keeps_every_icd_code_and_no_withdrawn_record(read):
+    about = {"subject": {"reference": "Patient/8"}, "recordedDate": "2020-01-31", "date": "2020-01-31"}
+    codings = [{"system": "http://hl7.org/fhir/sid/icd-10-cm", "code": code} for code in ("G20", "F02.80")]
+    condition = about | {"resourceType": "Condition", "code": {"coding": codings}}
+    note = about | {"resourceType": "DocumentReference", "content": [{"attachment": {"data": "Q2FsbQ=="}}]}
+    resources = [
+        condition,
+        condition | {"verificationStatus": {"coding": [{"code": "410516002"}, {"code": "refuted"}]}},
+        note | {"id": "a", "status": "superseded"},
+        note | {"id": "b", "status": "current", "docStatus": "entered-in-error"},
+        note | {"id": "c", "status": "current", "docStatus": "final"},
+    ]
+    tables = read({"all.ndjson": "\n".join(map(json.dumps, resources))})
+    assert tables["diagnoses"].filter(patient_id="8", date=DAY)["code"].to_list() == ["F02.80", "G20"]
+    assert tables["notes"]["note_id"].to_list() == ["c"]
+
+
+def test_meds_visits_from_omop_are_named(read):
+    events = "subject_id,time,code\n8,2020-01-01,Visit/OP\n8,2020-01-02,Visit/ERIP\n8,2020-01-03,Visit/ER\n"
+    assert read({"data.csv": events})["encounters"]["type"].to_list() == ["outpatient", "inpatient", "emergency"]
+
+
 def test_pcornet(read):
     files = {
         "DEMOGRAPHIC.csv": "PATID,BIRTH_DATE,SEX,HISPANIC,RACE\n01,03FEB1940,F,N,03\n02,1950-01-01,NI,NI,NI\n",
@@ -202,7 +270,9 @@ def test_meds(read):
 def test_mimic_iii(read):
     files = {
         "PATIENTS.csv.gz": "ROW_ID,SUBJECT_ID,GENDER,DOB,DOD\n1,1,F,1850-01-01 00:00:00,\n2,2,M,2080-05-06 00:00:00,\n",
-        "ADMISSIONS.csv": "SUBJECT_ID,HADM_ID,ADMITTIME,DISCHTIME,ETHNICITY\n1,9,2150-01-01,2150-01-05 10:00,ASIAN\n",
+        "ADMISSIONS.csv": table("""SUBJECT_ID,HADM_ID,ADMITTIME,DISCHTIME,ETHNICITY
+            1,9,2150-01-01,2150-01-05 10:00,ASIAN
+            1,10,2151-01-01,2151-01-05 10:00,UNKNOWN/NOT SPECIFIED"""),
         "DIAGNOSES_ICD.csv": "ROW_ID,SUBJECT_ID,HADM_ID,SEQ_NUM,ICD9_CODE\n1,1,9,1,V4501\n",
         "NOTEEVENTS.csv": "ROW_ID,SUBJECT_ID,CHARTDATE,ISERROR,TEXT\n1,1,2150-01-05,,Well\n2,1,2150-01-05,1,Wrong\n",
     }
@@ -224,7 +294,7 @@ def test_synthea(read):
     }
     tables = read(files, is_whole=True)
     assert tables["diagnoses"].select("patient_id", "date", "system").rows() == [("a", DAY, "SNOMED")]
-    assert tables["encounters"].select("encounter_id", "type").rows() == [("e", "wellness")]
+    assert tables["encounters"].select("encounter_id", "type").rows() == [("e", "outpatient wellness")]
     assert tables["medications"].select("name", "system").rows() == [("Donepezil", "RXNORM")]
     assert tables["scores"].rows() == [("a", DAY, "MMSE", 17.2)]
 

@@ -4,13 +4,13 @@ import polars as pl
 
 from adrd_assets.extracts import reasons
 from adrd_assets.extracts.feeds import Feed, Lookup, first
-from adrd_assets.extracts.formats.fhir_rows import DRUG_TYPES, MARK
+from adrd_assets.extracts.formats.fhir_rows import DRUG_TYPES, MARK, RETRACTIONS
 from adrd_assets.extracts.sources.base import BROKEN
 from adrd_assets.extracts.values import recognise_test
 
 _VISIT = Lookup("Encounter", "id", {"visit_start": "start"}, by="encounter")
 _DRUG = Lookup("Medication", "id", {f"its_{name}": name for name in ("name", "code", "system")}, by="medication")
-_IS_RETRACTED = pl.col("status").is_in(["entered-in-error", "refuted", "cancelled", "not-taken", "not-done"])
+_IS_RETRACTED = pl.col("status").is_in(RETRACTIONS)
 _RETRACTED = pl.when(_IS_RETRACTED).then(pl.lit(reasons.RETRACTED))
 _TEST = first(recognise_test(pl.col("code")), recognise_test(pl.col("name")))
 _TEXT = first("text", "binary_text")

@@ -8,6 +8,7 @@ from email.message import Message
 from typing import Any
 
 MARK = "resourceType"
+RETRACTIONS = ("entered-in-error", "refuted", "cancelled", "not-taken", "not-done", "superseded")
 
 Field = Callable[[Any], str | None]
 
@@ -38,22 +39,30 @@ def _name(*paths: str) -> Field:
     return _text(*(f"{path}.{key}" for path in paths for key in ("text", "coding.display")))
 
 
+def _status(*paths: str) -> Field:
+    """A retraction wherever it stands, since a local or SNOMED coding may come before FHIR's own."""
+    return lambda node: next((x for path in paths for x in _all(node, path) if x in RETRACTIONS), _text(*paths)(node))
+
+
 def _coded(paths: tuple[str, ...], systems: tuple[str, ...]) -> dict[str, Field]:
-    """`code` and `system`: of a concept's codings, the one in the most useful system."""
+    """`code` and `system`: of a concept's codings, the first in the most useful system, or all if that is ICD."""
 
     def rank(coding: Any) -> int:
         return next(
             (at for at, name in enumerate(systems) if re.search(name, _text("system")(coding) or "")), len(systems)
         )
 
-    def best(node: Any) -> Any:
+    def best(node: Any) -> list[Any]:
         codings = [coding for path in paths for coding in _all(node, f"{path}.coding") if _text("code")(coding)]
-        # Of G30.9 and F02.80 on one Condition, the order of the list should not decide.
-        return min(
-            codings, key=lambda coding: (rank(coding), (_text("code")(coding) or "").startswith("F02")), default=None
-        )
+        top = min(map(rank, codings), default=0)
+        chosen = [coding for coding in codings if rank(coding) == top]
+        # ICD spells one diagnosis with several codes: G20 alone is no dementia, but with F02.80 it is.
+        return chosen if top < len(systems) and systems[top].startswith("icd") else chosen[:1]
 
-    return {"code": lambda node: _text("code")(best(node)), "system": lambda node: _text("system")(best(node))}
+    return {
+        "code": lambda node: ", ".join(sorted({_text("code")(coding) or "" for coding in best(node)})) or None,
+        "system": lambda node: _text("at.system")({"at": best(node)}),
+    }
 
 
 def _us_core(name: str) -> Field:
@@ -119,7 +128,7 @@ RESOURCES: dict[str, dict[str, Field]] = {
     | _coded(("code",), (r"icd-?10|6\.90$", r"icd-?9|6\.103$", r"snomed|6\.96$"))
     | {
         "name": _name("code"),
-        "status": _text("verificationStatus.coding.code"),
+        "status": _status("verificationStatus.coding.code"),
         "encounter": _reference("encounter"),
         "recordedDate": _text("recordedDate"),
         "onset": _text("onsetDateTime", "onsetPeriod.start"),
@@ -136,6 +145,7 @@ RESOURCES: dict[str, dict[str, Field]] = {
     "DocumentReference": _ABOUT
     | {
         "date": _text("context.period.start", "date", "content.attachment.creation"),
+        "status": _status("status", "docStatus"),
         "text": _document,
         "binary": _binary,
         "author": _reference("author"),

@@ -13,6 +13,11 @@ _DIAGNOSIS = (
 )
 _DRUG = r"(?i)^(?:(?:MEDICATION|DRUG)/+)?(RXNORM|NDC|ATC)(?: Extension)?[/:]+([^/]+)"
 _VISIT = r"(?i)^(HOSPITAL_ADMISSION|ED_REGISTRATION|VISIT|ENCOUNTER)(?:/|$)"
+_VISIT_TYPES = {
+    "inpatient": r"^HOSPITAL_ADMISSION|^Visit/+(?:ER)?IP$",
+    "emergency": r"^ED_REGISTRATION|^Visit/+ER$",
+    "outpatient": r"^Visit/+OP$",
+}
 _VALUE = first("numeric_value", "value")
 _TEST = first(recognise_test(_CODE.str.extract(r"^(?:[^/]+/+)?([^/]+)")), recognise_test(_CODE.str.extract("^([^/]+)")))
 
@@ -54,7 +59,9 @@ FEEDS = [
     _feed(
         "encounters",
         _CODE.str.contains(_VISIT),
-        type=_CODE.str.replace(r"^HOSPITAL_ADMISSION.*", "inpatient").str.replace(r"^ED_REGISTRATION.*", "emergency"),
+        type=first(
+            *(pl.when(_CODE.str.contains(code)).then(pl.lit(name)) for name, code in _VISIT_TYPES.items()), _CODE
+        ),
     ),
     _feed(
         "medications",

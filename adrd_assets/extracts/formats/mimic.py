@@ -11,6 +11,8 @@ AGE_SHIFT_YEARS = 209
 
 _YEAR = pl.col("dob").str.extract(r"\b(\d{4})\b").cast(pl.Int64)
 _ANCHORED = pl.col("anchor_year").cast(pl.Float64, strict=False) - pl.col("anchor_age").cast(pl.Float64, strict=False)
+# Race is recorded at each admission, and one that failed to ask must not displace one that did.
+_HAS_RACE = ~first("race", "ethnicity").str.contains("UNKNOWN|UNABLE|DECLINED")
 
 FEEDS = [
     Feed(
@@ -25,7 +27,7 @@ FEEDS = [
             "death_date": "dod",
         },
         ("subject_id", "gender", "anchor_age|dob", "anchor_year|dob"),
-        lookups=(Lookup("admissions", "subject_id", {"race_iv": "race", "race_iii": "ethnicity"}),),
+        lookups=(Lookup("admissions", "subject_id", {"race_iv": "race", "race_iii": "ethnicity"}, where=_HAS_RACE),),
     ),
     Feed(
         "diagnoses",

@@ -27,12 +27,20 @@ ETHNICITIES = {"38003563": "Hispanic or Latino", "38003564": "Not Hispanic or La
 VISITS = {
     **{"9201": "inpatient", "9202": "outpatient", "9203": "emergency", "262": "inpatient", "581477": "office"},
     **{"5083": "telehealth", "581476": "home", "42898160": "long-term care", "8676": "long-term care"},
+    **{"8717": "inpatient", "32037": "inpatient", "8756": "outpatient", "5084": "outpatient", "8940": "office"},
+    **{"8870": "emergency", "8863": "skilled nursing", "8827": "long-term care", "8615": "long-term care"},
 }
-TESTS = {"42869860": "MMSE", "4169175": "MMSE", "40491929": "MMSE", "43054915": "MoCA", "44808666": "MoCA"}
+VISIT_VOCABULARIES = ["Visit", "CMS Place of Service", "Place of Service", "NUCC", "Medicare Specialty"]
+TESTS = {
+    **dict.fromkeys(("42869860", "4169175", "40491929"), "MMSE"),
+    **dict.fromkeys(("43054915", "44808666", "37174522", "606671", "606673"), "MoCA"),
+}
 DEMENTIAS = {
     **{"378419": "26929004", "4043241": "230265002", "4182210": "52448006", "374888": "191519005"},
     **{"375791": "191449005", "443605": "429998004", "439276": "191463004", "380701": "80098002"},
     **{"4196433": "312991009", "4043378": "230270009", "4297400": "386805003"},
+    **{"436092": "13092008", "376094": "191464005", "4100252": "191465006", "381832": "191452002"},
+    **{"377527": "191455000", "379784": "191459006", "380986": "371024007", "439795": "110352000"},
 }
 
 
@@ -87,6 +95,33 @@ def _condition() -> dict[str, pl.Expr]:
     return {"code": code, "system": system, "name": pl.when(recorded.str.contains("[a-zA-Z]{4} ?")).then(recorded)}
 
 
+def _observed_diagnoses() -> Feed:
+    """OMOP files many history, status and symptom codes, such as Z86.73 for a past stroke, under observation."""
+    recorded = pl.col("observation_source_value")
+    as_recorded = pl.when(_bare(recorded) == _bare(pl.col("source_code"))).then(recorded)
+    # Without its dot or its concept, V2020 could as well be a HCPCS code.
+    code = first(as_recorded, "source_code", recorded.str.extract(r"^([A-Z]\d\d\.[0-9A-Z]{1,4})$"))
+    return Feed(
+        "diagnoses",
+        ("observation",),
+        {
+            "patient_id": "person_id",
+            "date": first("observation_date", "observation_datetime"),
+            "code": code,
+            "system": decode("source_vocabulary", DIAGNOSIS_VOCABULARIES),
+        },
+        (
+            "person_id",
+            "observation_date|observation_datetime",
+            "observation_source_value|observation_source_concept_id",
+        ),
+        # A disease's own code in this table may be a relative's, so only these chapters count.
+        where=code.str.contains(r"^(?:[RV-Z]\d|E[89]\d\d|7[89]\d)"),
+        lookups=(_concept("observation_source_concept_id", "source", pl.col("vocabulary_id").is_in(_ICD)),),
+        is_supplement=True,
+    )
+
+
 def _scores(table: str) -> Feed:
     concept, source_value = f"{table}_concept_id", pl.col(f"{table}_source_value")
     test = first(
@@ -108,11 +143,14 @@ def _scores(table: str) -> Feed:
     )
 
 
+_ICD = ["ICD9CM", "ICD10CM", "ICD10"]
 _IS_DIAGNOSIS = pl.col("vocabulary_id").is_in(list(DIAGNOSIS_VOCABULARIES))
 _IS_DRUG = pl.col("vocabulary_id").is_in([*DRUG_VOCABULARIES, "CVX"])
 _VISIT_DATE = first("visit_start_date", "visit_start_datetime")
 _VISIT_NEEDS = ("person_id", "visit_start_date|visit_start_datetime")
 _VISIT_TYPE = decode(_id("visit_concept_id"), VISITS)
+_DESTINATION = decode(first(_id("discharged_to_concept_id"), _id("discharge_to_concept_id")), VISITS)
+_IS_IN_CARE = _VISIT_TYPE == "long-term care"
 
 FEEDS = [
     Feed(
@@ -152,6 +190,7 @@ FEEDS = [
             _concept("condition_concept_id", "standard", _IS_DIAGNOSIS),
         ),
     ),
+    _observed_diagnoses(),
     Feed(
         "encounters",
         ("visit_occurrence",),
@@ -159,19 +198,28 @@ FEEDS = [
             "patient_id": "person_id",
             "date": _VISIT_DATE,
             "encounter_id": "visit_occurrence_id",
-            "type": _VISIT_TYPE,
+            "type": first(_VISIT_TYPE, "visit_name"),
             "department": "department",
             "provider_id": _id("provider_id"),
         },
         _VISIT_NEEDS,
-        lookups=(Lookup("care_site", "care_site_id", {"department": "care_site_name"}),),
+        lookups=(
+            Lookup("care_site", "care_site_id", {"department": "care_site_name"}),
+            _concept("visit_concept_id", "visit", pl.col("vocabulary_id").is_in(VISIT_VOCABULARIES)),
+        ),
     ),
     Feed(
         "events",
         ("visit_occurrence",),
-        {"patient_id": "person_id", "date": _VISIT_DATE, "event": pl.lit("care_home")},
+        {
+            "patient_id": "person_id",
+            "date": pl.when(_IS_IN_CARE)
+            .then(_VISIT_DATE)
+            .otherwise(first("visit_end_date", "visit_end_datetime", _VISIT_DATE)),
+            "event": pl.lit("care_home"),
+        },
         _VISIT_NEEDS,
-        where=_VISIT_TYPE == "long-term care",
+        where=_IS_IN_CARE | (_DESTINATION == "long-term care"),
     ),
     Feed(
         "notes",

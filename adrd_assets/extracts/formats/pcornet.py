@@ -15,17 +15,30 @@ RACES = {
     "OT": "Other",
 }
 ETHNICITIES = {"Y": "Hispanic or Latino", "N": "Not Hispanic or Latino"}
+# OA covers calls, e-mails and laboratory visits, so its name must not pass for an outpatient visit.
 VISITS = {
-    **{"AV": "outpatient", "OA": "other outpatient", "ED": "emergency", "EI": "inpatient", "IP": "inpatient"},
+    **{"AV": "outpatient", "OA": "other contact", "ED": "emergency", "EI": "inpatient", "IP": "inpatient"},
     **{"IS": "institutional stay", "OS": "observation", "IC": "consultation", "TH": "telehealth", "OT": "other"},
 }
+CARE_HOMES = ["NH", "AL", "RS", "AF"]
+"""Nursing home, assisted living, residential facility and adult foster home; skilled nursing is mostly a short stay."""
+
+
+def _test(*columns: str) -> pl.Expr:
+    return first(*(recognise_test(pl.col(name)) for name in columns))
 
 
 def _scores(source: str, codes: tuple[str, ...], value: str, dates: tuple[str, ...]) -> Feed:
-    test = first(*(recognise_test(pl.col(name)) for name in codes))
+    test = _test(*codes)
     columns = {"patient_id": pl.col("patid"), "date": first(*dates), "test": test, "value": pl.col(value)}
     return Feed("scores", (source,), columns, ("patid",), where=test.is_not_null())
 
+
+# PRO_CM has a row for each item; from version 4 the row also carries the whole instrument's score.
+_ITEM = _test("pro_item_loinc", "pro_loinc", "pro_code", "pro_item_name")
+_MEASURE = pl.when(pl.col("pro_measure_score").is_not_null()).then(
+    _test("pro_measure_loinc", "pro_measure_name", "pro_measure_fullname")
+)
 
 FEEDS = [
     Feed(
@@ -76,7 +89,7 @@ FEEDS = [
         ("encounter",),
         {"patient_id": "patid", "date": first("discharge_date", "admit_date"), "event": pl.lit("care_home")},
         ("patid", "admit_date"),
-        where=pl.col("discharge_status") == "NH",
+        where=pl.col("discharge_status").is_in(CARE_HOMES),
     ),
     Feed(
         "medications",
@@ -114,5 +127,18 @@ FEEDS = [
         "obs_clin", ("obsclin_code", "raw_obsclin_name"), "obsclin_result_num", ("obsclin_start_date", "obsclin_date")
     ),
     _scores("obs_gen", ("obsgen_code", "raw_obsgen_name"), "obsgen_result_num", ("obsgen_start_date", "obsgen_date")),
-    _scores("pro_cm", ("pro_item_loinc", "pro_loinc", "pro_code", "pro_item_name"), "pro_response_num", ("pro_date",)),
+    Feed(
+        "scores",
+        ("pro_cm",),
+        {
+            "patient_id": "patid",
+            "date": "pro_date",
+            "test": first(_MEASURE, _ITEM),
+            "value": pl.when(_MEASURE.is_not_null())
+            .then("pro_measure_score")
+            .otherwise(first("pro_response_num", "pro_response")),
+        },
+        ("patid",),
+        where=first(_MEASURE, _ITEM).is_not_null(),
+    ),
 ]

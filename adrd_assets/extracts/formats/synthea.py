@@ -34,7 +34,7 @@ FEEDS = [
             "patient_id": "patient",
             "date": "start",
             "encounter_id": "id",
-            "type": "encounterclass",
+            "type": pl.col("encounterclass").replace("wellness", "outpatient wellness"),
             "department": "department",
             "provider_id": "provider",
         },
