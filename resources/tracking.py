@@ -16,6 +16,19 @@ from resources.study_folder import StudyFolder
 _STUDY_TAG = "adrd.study"
 
 
+def open_experiment(name: str, artifacts: str | None) -> str:
+    """The name of a live experiment. A deleted one keeps its name but takes no runs, so another follows it."""
+    import mlflow
+
+    candidate, number = name, 1
+    while (found := mlflow.get_experiment_by_name(candidate)) is not None and found.lifecycle_stage != "active":
+        number += 1
+        candidate = f"{name} ({number})"
+    if found is None:
+        mlflow.create_experiment(candidate, artifact_location=artifacts)
+    return candidate
+
+
 class Tracking:
     """MLflow takes seconds to import, so nothing is opened until `start`.
 
@@ -66,8 +79,7 @@ class Tracking:
         study_id = hash_json(str(self._study.root))[:8]
         experiment = f"adrd {self._study.root.name} {study_id}"
         artifacts = None if uri else (self._study.private / "mlflow" / "artifacts").as_uri()
-        if mlflow.get_experiment_by_name(experiment) is None:
-            mlflow.create_experiment(experiment, artifact_location=artifacts)
+        experiment = open_experiment(experiment, artifacts)
         # The study's lock is held, so a run that is still open belongs to a process that was killed.
         still_open = f"tags.`{_STUDY_TAG}` = '{study_id}' and attributes.status = 'RUNNING'"
         for orphan in mlflow.search_runs(experiment_names=[experiment], filter_string=still_open, output_format="list"):
