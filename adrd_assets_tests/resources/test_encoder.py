@@ -127,6 +127,20 @@ def test_a_folders_revision_follows_its_content(tiny, copy):
     assert locate_model("model", root=copy.parent).revision != tiny.revision
 
 
+def test_a_folder_laid_out_as_bio_clinicalbert_loads_and_lowercases(tiny, tmp_path):
+    """A bare vocab.txt, and a pretraining checkpoint in torch's oldest format with TensorFlow's names."""
+    shutil.copy(tiny.path / "config.json", tmp_path)
+    (tmp_path / "vocab.txt").write_text("\n".join(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS]))
+    weights = {
+        "bert." + name.replace("LayerNorm.weight", "LayerNorm.gamma").replace("LayerNorm.bias", "LayerNorm.beta"): value
+        for name, value in load_network(tiny).state_dict().items()
+    }
+    weights["cls.predictions.bias"] = torch.zeros(len(WORDS) + 5)
+    torch.save(weights, tmp_path / "pytorch_model.bin", _use_new_zipfile_serialization=False)
+    old = Encoder(locate_model(str(tmp_path), root=tmp_path), Device("cpu"), "entropy")
+    np.testing.assert_allclose(old(["W1 " * 600]), Encoder(tiny, Device("cpu"), "entropy")(["w1 " * 600]), atol=1e-6)
+
+
 def test_old_style_weights_load_without_running_code(tiny, copy):
     (copy / "model.safetensors").unlink()
     torch.save(load_network(tiny).state_dict(), copy / "pytorch_model.bin")
