@@ -48,8 +48,7 @@ def feature_cohort(
     run: Run,
 ) -> tuple[pl.DataFrame, ...]:
     from adrd_assets.cohorts.features import derive_features, has_any_condition, select_feature_cohort
-    from adrd_assets.cohorts.records import span_records
-    from adrd_assets.cohorts.subtype import find_dementia
+    from adrd_assets.cohorts.records import find_dementia, span_records
     from adrd_assets.vocabulary.dementia import load_definitions
 
     dementia = find_dementia(diagnoses, encounters, code_maps, load_definitions(vocabulary))

@@ -42,10 +42,11 @@ def check(path: StudyArgument) -> None:
 def _check_site(study: "Study", site: str) -> Counter[str]:
     import polars as pl
 
+    from adrd_assets.cohorts.records import find_diagnosed
     from adrd_assets.extracts.inventory import take_inventory
     from adrd_assets.extracts.site import read_site
     from adrd_assets.extracts.summary import describe_tables, list_sources
-    from adrd_assets.vocabulary.dementia import find_cognitive_diagnoses, load_definitions
+    from adrd_assets.vocabulary.dementia import load_definitions
     from resources.withdrawals import Withdrawals
 
     settings, withdrawals = study.settings.extracts.for_site(site), Withdrawals(study.folder)
@@ -55,12 +56,8 @@ def _check_site(study: "Study", site: str) -> Counter[str]:
         tables = read_site(site, inventory, settings, scratch, withdrawn=lambda ids: withdrawals.holds(site, ids))
         profile = tables["extract_profile"].collect()
         _say(describe_tables(profile, tables["rejects"]))
-        found = find_cognitive_diagnoses(
-            tables["diagnoses"],
-            load_definitions(study.settings.vocabulary),
-            encounters=tables["encounters"],
-            code_maps=tables["code_maps"].collect(),
-        )
+        code_maps, definitions = tables["code_maps"].collect(), load_definitions(study.settings.vocabulary)
+        found = find_diagnosed(tables["diagnoses"], tables["encounters"], code_maps, definitions)
     has_dementia = pl.col("diagnosis").is_not_null()
     patients = {
         "patients with dementia": found.filter(has_dementia)["patient_id"].n_unique(),

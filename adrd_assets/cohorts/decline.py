@@ -3,19 +3,19 @@
 import polars as pl
 
 from adrd_assets.cohorts.criteria import Selection, apply_criteria
-from adrd_assets.cohorts.visits import age_at, is_attended
+from adrd_assets.cohorts.records import find_diagnosed
+from adrd_assets.cohorts.visits import age_at
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.decline import DeclineCohort
 from adrd_assets.settings.decline import DeclineSettings
-from adrd_assets.vocabulary.dementia import MCI, Definitions, find_cognitive_diagnoses
+from adrd_assets.vocabulary.dementia import MCI, Definitions
 
 
 def date_first_diagnoses(
     diagnoses: pl.LazyFrame, encounters: pl.LazyFrame, code_maps: pl.DataFrame, definitions: Definitions
 ) -> pl.DataFrame:
     """`mci_date` and `dementia_date` of each patient who has either."""
-    held = encounters.filter(is_attended(pl.col("status")))
-    found = find_cognitive_diagnoses(diagnoses, definitions, encounters=held, code_maps=code_maps)
+    found = find_diagnosed(diagnoses, encounters, code_maps, definitions)
     day, is_mci = pl.col("date"), pl.col("kind") == MCI
     return found.group_by(PATIENT).agg(mci_date=day.filter(is_mci).min(), dementia_date=day.filter(~is_mci).min())
 

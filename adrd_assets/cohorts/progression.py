@@ -3,11 +3,12 @@
 import polars as pl
 
 from adrd_assets.cohorts.criteria import Selection, apply_criteria
-from adrd_assets.cohorts.visits import age_at, is_attended
+from adrd_assets.cohorts.records import find_diagnosed, span_records
+from adrd_assets.cohorts.visits import age_at
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.trajectories import ProgressionCohort
 from adrd_assets.settings.trajectories import ProgressionSettings
-from adrd_assets.vocabulary.dementia import MCI, Definitions, find_cognitive_diagnoses
+from adrd_assets.vocabulary.dementia import MCI, Definitions
 
 AD_KINDS = ["AD", "mixed"]
 HALF_YEAR_DAYS = 183
@@ -27,10 +28,9 @@ def select_progression_cohort(
     site: str,
 ) -> Selection:
     """One site's cohort with each patient's follow-up, the count at each criterion, and who was left out."""
-    held = encounters.filter(is_attended(pl.col("status")))
     day, kind = pl.col("date"), pl.col("kind")
     firsts = (
-        find_cognitive_diagnoses(diagnoses, definitions, encounters=held, code_maps=code_maps)
+        find_diagnosed(diagnoses, encounters, code_maps, definitions)
         .group_by(PATIENT)
         .agg(
             index_date=day.filter(kind == MCI).min(),
@@ -38,21 +38,15 @@ def select_progression_cohort(
             dementia_date=day.filter(kind != MCI).min(),
         )
     )
-    spans = (
-        pl.concat(table.select(*PATIENT, "date") for table in (diagnoses, held, medications))
-        .group_by(PATIENT)
-        .agg(first_date=day.min(), last_date=day.max())
-        .collect(engine="streaming")
-    )
-    has_ad, has_died = pl.col("ad_date").is_not_null(), _day("death_date") - _day("last_date") <= DEATH_GAP_DAYS
+    has_ad, has_died = pl.col("ad_date").is_not_null(), _day("death_date") - _day("last_record") <= DEATH_GAP_DAYS
     candidates = (
-        patients.join(firsts, on=PATIENT, how="left")
-        .join(spans, on=PATIENT, how="left")
+        span_records(patients, encounters, diagnoses, medications)
+        .join(firsts, on=PATIENT, how="left")
         .with_columns(
             age=age_at(pl.col("index_date")),
             # An AD code dated after death, as on a final claim, counts on the day of death.
             days=pl.min_horizontal(
-                _day("ad_date"), pl.when(has_died).then(_day("death_date")).otherwise(_day("last_date"))
+                _day("ad_date"), pl.when(has_died).then(_day("death_date")).otherwise(_day("last_record"))
             ),
             outcome=pl.when(has_ad)
             .then(pl.lit("AD"))
@@ -91,7 +85,7 @@ def _criteria(settings: ProgressionSettings) -> dict[str, pl.Expr]:
     if settings.exclude_other_dementia:
         criteria["No other dementia by then"] = (_day("dementia_date") > 0).fill_null(True)
     return criteria | {
-        f"Records from {settings.days_before} days before": _day("first_date") <= -settings.days_before,
-        f"Records until {settings.days_after} days after": _day("last_date") >= settings.days_after,
+        f"Records from {settings.days_before} days before": _day("first_record") <= -settings.days_before,
+        f"Records until {settings.days_after} days after": _day("last_record") >= settings.days_after,
         "Alive and free of Alzheimer's disease for half a year": pl.col("days") >= HALF_YEAR_DAYS,
     }

@@ -4,20 +4,12 @@ import polars as pl
 
 from adrd_assets.cohorts.criteria import Selection, apply_criteria
 from adrd_assets.cohorts.patient_codes import count_codes
-from adrd_assets.cohorts.visits import age_at, is_attended, is_of_type, keep_qualifying, list_visits
+from adrd_assets.cohorts.records import find_dementia
+from adrd_assets.cohorts.visits import age_at, is_of_type, keep_qualifying, list_visits
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.cohort import DIAGNOSES, Cohort
 from adrd_assets.settings.cohort import CohortSettings
-from adrd_assets.vocabulary.dementia import UNSPECIFIED, Definitions, find_cognitive_diagnoses, gather_diagnoses
-
-
-def find_dementia(
-    diagnoses: pl.LazyFrame, encounters: pl.LazyFrame, code_maps: pl.DataFrame, definitions: Definitions
-) -> pl.DataFrame:
-    """Each patient's dementia categories by day. What a missed appointment was booked for is no diagnosis."""
-    held = encounters.filter(is_attended(pl.col("status")))
-    found = find_cognitive_diagnoses(diagnoses, definitions, encounters=held, code_maps=code_maps)
-    return found.drop_nulls("diagnosis").select(*PATIENT, "date", "diagnosis").unique(maintain_order=True)
+from adrd_assets.vocabulary.dementia import UNSPECIFIED, Definitions, gather_diagnoses
 
 
 def categorise(dementia: pl.DataFrame, *, among: pl.DataFrame | None = None) -> pl.DataFrame:

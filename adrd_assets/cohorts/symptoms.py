@@ -5,13 +5,13 @@ from pathlib import Path
 import polars as pl
 
 from adrd_assets.cohorts.criteria import Selection, apply_criteria
+from adrd_assets.cohorts.records import find_diagnosed
 from adrd_assets.cohorts.subtype import select_cohort
-from adrd_assets.cohorts.visits import is_attended
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.symptoms import HAS_NOTE
 from adrd_assets.settings.cohort import CohortSettings
 from adrd_assets.settings.symptoms import SymptomSettings
-from adrd_assets.vocabulary.dementia import Definitions, find_cognitive_diagnoses
+from adrd_assets.vocabulary.dementia import Definitions
 from adrd_assets.vocabulary.lists import read_code_list
 
 _PARKINSONS = Path(__file__).parent / "data" / "parkinsons_codes.csv"
@@ -37,8 +37,7 @@ def select_symptom_cohort(
     first = select_cohort(
         patients, diagnoses, encounters, notes, code_maps, definitions=definitions, settings=cohort, site=site
     )
-    held = encounters.filter(is_attended(pl.col("status")))
-    found = find_cognitive_diagnoses(diagnoses, definitions, encounters=held, code_maps=code_maps)
+    found = find_diagnosed(diagnoses, encounters, code_maps, definitions)
     # The subtype cohort puts PD with LBD, and PPA with other dementias. The latest record of the category says which.
     kinds = found.sort("date", "kind").group_by(*PATIENT, "diagnosis").agg(pl.col("kind").last())
     candidates = (

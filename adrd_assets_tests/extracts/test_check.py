@@ -34,6 +34,17 @@ def test_check_profiles_a_site_and_stores_nothing(tmp_path, write_files, capsys)
     assert [path.name for path in tmp_path.iterdir()] == ["inbox"]
 
 
+def test_a_missed_appointment_is_no_diagnosis(tmp_path, write_files, capsys):
+    files = {
+        "patients.csv": PATIENTS,
+        "diagnoses.csv": "patient_id,date,code\nSECRET1,2020-01-31,I10\n",
+        "encounters.csv": "patient_id,date,status,diagnosis_name\nSECRET1,2020-02-28,No Show,Vascular dementia\n",
+    }
+    write_files(tmp_path / "inbox/north/a", files)
+    check(tmp_path)
+    assert "patients with dementia, by the code lists in use: 0" in capsys.readouterr().out
+
+
 def test_the_proposed_mapping_reads_the_files(tmp_path, write_files, capsys):
     files = {
         "members_2020.csv": "MRN,Date of Birth,Gender\nSECRET1,1940-02-03,F\n",
