@@ -47,8 +47,9 @@ def feature_cohort(
     vocabulary: VocabularySettings,
     run: Run,
 ) -> tuple[pl.DataFrame, ...]:
-    from adrd_assets.cohorts.features import derive_features, has_any_condition, select_feature_cohort
+    from adrd_assets.cohorts.features import has_any_condition, select_feature_cohort
     from adrd_assets.cohorts.records import find_dementia, span_records
+    from adrd_assets.features.derivation import derive_features
     from adrd_assets.vocabulary.dementia import load_definitions
 
     dementia = find_dementia(diagnoses, encounters, code_maps, load_definitions(vocabulary))

@@ -63,7 +63,7 @@ def landmark_clusters(
     device: Device,
     run: Run,
 ) -> pl.DataFrame:
-    from adrd_assets.features.conditions import add_months
+    from adrd_assets.cohorts.visits import add_months
     from adrd_assets.subtypes.placement.landmark import keep_observed
     from adrd_assets.subtypes.placement.model import Model
     from adrd_assets.subtypes.placement.records import choose_notes, place_by_codes, place_by_notes

@@ -1,4 +1,4 @@
-"""What counts as a visit, and a patient's age at one."""
+"""What counts as a visit, a patient's age at one, and the months around it."""
 
 from collections.abc import Sequence
 
@@ -61,3 +61,7 @@ def keep_qualifying(visits: pl.LazyFrame, settings: CohortSettings) -> pl.LazyFr
     if settings.end_date:
         rules.append(pl.col("date") <= settings.end_date)
     return visits.filter(rules)
+
+
+def add_months(date: pl.Expr, months: int) -> pl.Expr:
+    return date.dt.offset_by(f"{months}mo")

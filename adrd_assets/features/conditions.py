@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from adrd_assets.cohorts.visits import add_months
 from adrd_assets.errors import InputError
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.settings.features import FeatureSettings
@@ -96,10 +97,6 @@ def flag_conditions(
     flagged = people.join(found.group_by(PATIENT).agg("column"), on=PATIENT, how="left", maintain_order="left")
     flags = (pl.col("column").list.contains(pl.lit(name)).fill_null(False).alias(name) for name in names)
     return flagged.with_columns(flags).drop("column")
-
-
-def add_months(date: pl.Expr, months: int) -> pl.Expr:
-    return date.dt.offset_by(f"{months}mo")
 
 
 def _name_columns(code_list: pl.DataFrame, name: pl.Expr) -> pl.DataFrame:

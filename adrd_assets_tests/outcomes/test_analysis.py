@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from scipy import stats
 
-from adrd_assets.cohorts.features import derive_features
+from adrd_assets.features.derivation import derive_features
 from adrd_assets.outcomes.analysis import analyse_outcomes
 from adrd_assets.outcomes.follow_up import START
 from adrd_assets.report.figures import Easel

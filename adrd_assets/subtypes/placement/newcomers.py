@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 import polars as pl
 
-from adrd_assets.cohorts.features import derive_features
 from adrd_assets.cohorts.records import find_dementia
+from adrd_assets.features.derivation import derive_features
 from adrd_assets.notes.embedding import Encode
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.clusters import CLUSTERING, VIEWS
