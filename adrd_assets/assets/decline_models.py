@@ -39,8 +39,9 @@ def section_queue(
 def decline_model(patients: pl.LazyFrame, notes: pl.LazyFrame, headers: HeaderSettings, run: Run) -> pl.DataFrame:
     if notes.head(1).collect().is_empty() and not labels.list_files(run.study, "sections"):
         raise Unavailable("The extracts have no notes.")
-    from adrd_assets.decline.labelled import gather_labelled, keep_present
+    from adrd_assets.decline.labelled import gather_labelled
     from adrd_assets.decline.starter import fit_default_model
+    from adrd_assets.text.labels import keep_present
 
     own = gather_labelled(keep_present(labels.read(run.study, "sections"), patients)).filter(set="I")
     run.track(metrics={"n_site_labels": own.height})
@@ -67,8 +68,8 @@ def decline_comparison(
     device: Device,
     run: Run,
 ) -> tuple[pl.DataFrame, ...]:
-    from adrd_assets.decline.labelled import can_train, draw_corpus, gather_labelled, keep_present
-    from adrd_assets.text.labels import measure_agreement
+    from adrd_assets.decline.labelled import can_train, draw_corpus, gather_labelled
+    from adrd_assets.text.labels import keep_present, measure_agreement
 
     given = keep_present(labels.read(run.study, "sections"), patients)
     labelled = gather_labelled(given)

@@ -54,13 +54,10 @@ def symptom_model(
         raise Unavailable(NO_NOTES)
     from adrd_assets.symptoms.accuracy import measure_accuracy
     from adrd_assets.symptoms.domains import read_answers
-    from adrd_assets.text.labels import measure_agreement, settle_labels
+    from adrd_assets.text.labels import keep_present, measure_agreement, settle_labels
 
-    given = labels.read(run.study, "sentences")
+    given = keep_present(labels.read(run.study, "sentences"), patients)
     settled = settle_labels(given, DOMAINS).with_columns(owner=pl.concat_str(PATIENT, separator="/"))
-    # Labels go with their patient's extract. Those that were imported with no patient have no site.
-    present = patients.join(settled.lazy(), on=PATIENT, how="semi").select(PATIENT).collect()
-    settled = pl.concat([settled.filter(site=""), settled.join(present, on=PATIENT, how="semi", maintain_order="left")])
     training, sample = settled.filter("may_train"), settled.filter("is_random")
     if settings.separate_models and training.height < settings.min_labels:
         run.remark(

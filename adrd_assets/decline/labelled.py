@@ -12,13 +12,6 @@ MAX_CORPUS_NOTES = 10_000
 """word2vec learns from a sample of this many notes."""
 
 
-def keep_present(labels: Sequence[Answered], patients: pl.LazyFrame) -> list[Answered]:
-    """Labels go with their patient's extract. Those that were imported with no patient have no site."""
-    named = patients.filter(pl.col("patient_id").is_in([label.patient_id for label in labels]))
-    present = set(named.select(PATIENT).collect().iter_rows()) if labels else set()
-    return [label for label in labels if not label.site or (label.site, label.patient_id) in present]
-
-
 def gather_labelled(labels: Sequence[Answered]) -> pl.DataFrame:
     """The note, `text`, `set` and `label` of each section that the labellers settled."""
     settled = settle_labels(labels, ["decline"]).drop_nulls("decline").filter(pl.col("may_train") | pl.col("is_random"))

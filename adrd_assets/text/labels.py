@@ -42,6 +42,13 @@ def is_held_out(site: str, patient_id: str) -> bool:
     return draw_lot("held out", site, patient_id) < HELD_OUT_SHARE
 
 
+def keep_present(labels: Sequence[Answered], patients: pl.LazyFrame) -> list[Answered]:
+    """Labels go with their patient's extract. Those that were imported with no patient have no site."""
+    named = patients.filter(pl.col("patient_id").is_in([label.patient_id for label in labels]))
+    present = set(named.select(PATIENT).collect().iter_rows()) if labels else set()
+    return [label for label in labels if not label.site or (label.site, label.patient_id) in present]
+
+
 def settle_labels(labels: Iterable[Answered], fields: Sequence[str]) -> pl.DataFrame:
     """One row per answered passage: site, patient_id, note_id, text, `is_random`, `may_train`, and each field.
 
