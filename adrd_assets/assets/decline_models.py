@@ -8,6 +8,7 @@ import polars as pl
 from adrd_assets.errors import Unavailable
 from adrd_assets.graph.step import Run, step
 from adrd_assets.schemas import decline as tables
+from adrd_assets.schemas.base import Weights
 from adrd_assets.settings.decline import DeclineLabelSettings, DeclineSettings
 from adrd_assets.settings.operations import PrivacySettings
 from adrd_assets.settings.sections import HeaderSettings
@@ -18,10 +19,6 @@ from resources.study_folder import StudyFolder
 
 def _label_files(study: StudyFolder, _: str) -> list[Path]:
     return labels.list_files(study, "sections")
-
-
-def _as_table(parts: dict[str, bytes]) -> pl.DataFrame:
-    return pl.DataFrame({"part": list(parts), "data": list(parts.values())})
 
 
 @step(tables.SectionQueue, group="decline")
@@ -45,7 +42,9 @@ def decline_model(patients: pl.LazyFrame, notes: pl.LazyFrame, headers: HeaderSe
 
     own = gather_labelled(keep_present(labels.read(run.study, "sections"), patients)).filter(set="I")
     run.track(metrics={"n_site_labels": own.height})
-    return _as_table({"cues": fit_default_model(own["text", "label"].rows(), headers=headers.everyone).to_bytes()})
+    return Weights.from_parts(
+        {"cues": fit_default_model(own["text", "label"].rows(), headers=headers.everyone).to_bytes()}
+    )
 
 
 @step(
@@ -93,7 +92,7 @@ def decline_comparison(
         train = partial(train_network, vectors=vectors, epochs=labelling.epochs, seed=seed, device=device.name)
         first = labelled.filter(set="I")
         network = train(first["text"].to_list(), first["label"].to_list())
-        weights = _as_table(network.to_parts())
+        weights = Weights.from_parts(network.to_parts())
         keywords = comparison.gather_keywords(
             network, labelled, keywords=labelling.keywords, threshold=settings.threshold
         )

@@ -8,7 +8,7 @@ import polars as pl
 
 from adrd_assets.errors import Unavailable
 from adrd_assets.graph.step import Run, step
-from adrd_assets.schemas.base import PATIENT
+from adrd_assets.schemas.base import PATIENT, Weights
 from adrd_assets.schemas.embeddings import AlignedEmbeddings, NoteEmbeddings
 from adrd_assets.schemas.notes import NoteMap, NoteModel, NoteTemplates, NoteTexts
 from adrd_assets.schemas.vectors import to_matrix, with_vectors
@@ -73,7 +73,7 @@ def note_model(
     common = note_templates.filter(pl.col("n_patients") >= privacy.min_cell)["phrase"].unique().sort()
     x, y = (draw_flat_map(to_matrix(rows)) if fitted.umap is None else fitted.umap).T
     return (
-        pl.DataFrame({"part": ["alignment"], "data": [save(fitted.model | {"templates": common.to_numpy()})]}),
+        Weights.from_parts({"alignment": save(fitted.model | {"templates": common.to_numpy()})}),
         rows.select(*PATIENT, x=pl.Series(x), y=pl.Series(y)),
     )
 

@@ -4,7 +4,7 @@ import polars as pl
 
 from adrd_assets.assets.notes import open_encoder, watch_encoder
 from adrd_assets.graph.step import Run, step
-from adrd_assets.schemas.base import PATIENT
+from adrd_assets.schemas.base import PATIENT, Weights
 from adrd_assets.schemas.clusters import CLUSTERING, ClusterModel, LandmarkClusters
 from adrd_assets.settings.codes import CodeSettings
 from adrd_assets.settings.cohort import CohortSettings
@@ -37,8 +37,7 @@ def cluster_model(
     if note_model.height:
         teacher.teach_notes(note_embeddings, load(note_model["data"].item()))
     teacher.teach_features(feature_matrix, feature_levels)
-    files = teacher.model.to_files()
-    return pl.DataFrame({"part": list(files), "data": list(files.values())})
+    return Weights.from_parts(teacher.model.to_files())
 
 
 @step(LandmarkClusters, group="subtypes", per="site", watch=watch_encoder)
@@ -68,7 +67,7 @@ def landmark_clusters(
     from adrd_assets.subtypes.placement.model import Model
     from adrd_assets.subtypes.placement.records import choose_notes, place_by_codes, place_by_notes
 
-    model, until = Model.from_files(dict(cluster_model.iter_rows())), "landmark_date"
+    model, until = Model.from_files(Weights.to_parts(cluster_model)), "landmark_date"
     matrix = landmark_matrix.filter(pl.col("site") == site, pl.col("role") != "unspecified")
     dated = cohort.select(*PATIENT, landmark_date=add_months(pl.col("diagnosis_date"), settings.landmark_months))
     observed = keep_observed(

@@ -12,7 +12,7 @@ from adrd_assets import __version__
 from adrd_assets.errors import InputError, Unavailable
 from adrd_assets.graph.step import Run, step
 from adrd_assets.progress import console
-from adrd_assets.schemas.base import PATIENT
+from adrd_assets.schemas.base import PATIENT, Weights
 from adrd_assets.schemas.symptoms import (
     DOMAINS,
     STATES,
@@ -70,7 +70,7 @@ def symptom_model(
     accuracy = measure_accuracy(read_answers(sample.to_dicts()), answers, sample["owner"].to_list(), seed=seed)
     run.track(metrics={"n_training_labels": training.height, "n_random_labels": sample.height})
     return (
-        pl.DataFrame({"part": list(parts), "data": list(parts.values())}),
+        Weights.from_parts(parts),
         training.filter(pl.col("site") != "").group_by(PATIENT).agg(n_sentences=pl.len()).sort(PATIENT),
         accuracy,
         measure_agreement(given, DOMAINS),
@@ -139,7 +139,7 @@ def _fit_or_reuse(
     digest = hash_json([__version__, hash_starter(), kind, files.revision, causes])[:16]
     card = Card(kind, files.name, files.revision, digest, settings.trials if training.height else 0)
     # A new extract, or a label in the random sample, is no reason to train again.
-    stored = dict(run.previous["symptom_model"].select("part", "data").collect().iter_rows()) if run.previous else {}
+    stored = Weights.to_parts(run.previous["symptom_model"].collect()) if run.previous else {}
     if stored.get(PART) == card.to_bytes():
         return stored
     return {PART: card.to_bytes()} | _train(card, files, training, settings, seed, device, run)

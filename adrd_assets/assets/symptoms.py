@@ -6,7 +6,7 @@ from adrd_assets.assets.symptom_model import NO_NOTES, open_cached
 from adrd_assets.errors import Unavailable
 from adrd_assets.graph.step import Run, step
 from adrd_assets.schemas import symptoms as tables
-from adrd_assets.schemas.base import PATIENT
+from adrd_assets.schemas.base import PATIENT, Weights
 from adrd_assets.settings.cohort import CohortSettings
 from adrd_assets.settings.operations import PrivacySettings
 from adrd_assets.settings.sections import HeaderSettings
@@ -64,7 +64,7 @@ def symptom_counts(
     from adrd_assets.symptoms.queue import queue_sentences
 
     latest = notes.join(symptom_cohort.lazy(), on=[*PATIENT, "note_id"], how="semi").collect(engine="streaming")
-    read = open_cached(dict(symptom_model.select("part", "data").iter_rows()), device, run)
+    read = open_cached(Weights.to_parts(symptom_model), device, run)
     sentences = read_sentences(list_sentences(latest, kinds=settings.sections, headers_of=headers.of), read)
     counts = count_impaired(latest, sentences).join(symptom_training, on=PATIENT, how="left", maintain_order="left")
     counts = counts.with_columns(is_in_training=pl.col("n_sentences").is_not_null())

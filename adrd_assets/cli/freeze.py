@@ -22,6 +22,7 @@ def freeze(study: StudyArgument) -> None:
     from adrd_assets.audit import log
     from adrd_assets.graph.refresh import locked, merge_problems, refresh
     from adrd_assets.graph.study import Study
+    from adrd_assets.schemas.base import Weights
     from adrd_assets.schemas.clusters import CLUSTERING
     from adrd_assets.subtypes.placement.frozen import pack, unpack
     from adrd_assets.subtypes.placement.model import Model
@@ -31,7 +32,7 @@ def freeze(study: StudyArgument) -> None:
         outcome = refresh(opened, ("cluster_model", "cluster_validation", "cluster_names"))
         if outcome.bad_sites:
             raise merge_problems(list(outcome.bad_sites.values()))
-        parts = dict(opened.scan("cluster_model").collect().iter_rows())
+        parts = Weights.to_parts(opened.scan("cluster_model").collect())
         model = Model.from_files(parts)
         if not model.placers:
             raise InputError("There is nothing to freeze: no clustering has two clusters of privacy.min_cell patients.")

@@ -76,6 +76,7 @@ def _refresh_model(study: Path) -> tuple[Path, "Device", dict[str, bytes]]:
     from adrd_assets.assets.symptom_model import describe_starter, locate_starter_encoder
     from adrd_assets.graph.refresh import refresh
     from adrd_assets.graph.study import Study
+    from adrd_assets.schemas.base import Weights
     from adrd_assets.symptoms.card import PART
     from resources.device import Device
 
@@ -83,7 +84,7 @@ def _refresh_model(study: Path) -> tuple[Path, "Device", dict[str, bytes]]:
     root, settings, parts = opened.folder.root, opened.settings, {}
     if opened.wanted_sites():
         refresh(opened, ["symptom_model"])
-        parts = dict(opened.scan("symptom_model").select("part", "data").collect().iter_rows())
+        parts = Weights.to_parts(opened.scan("symptom_model").collect())
     if not parts:
         files = locate_starter_encoder(
             root, named=settings.symptoms.starter_encoder, notes_encoder=settings.notes.encoder

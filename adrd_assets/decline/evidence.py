@@ -10,7 +10,7 @@ import polars as pl
 
 from adrd_assets.decline.cue_model import NO_MENTION, CueModel, Verdict
 from adrd_assets.decline.sampling import NOTE, in_batches, split_note
-from adrd_assets.schemas.base import PATIENT
+from adrd_assets.schemas.base import PATIENT, Weights
 from adrd_assets.settings.sections import HeaderSettings
 from adrd_assets.text.sentences import find_sentences
 
@@ -29,7 +29,7 @@ class Reader(Protocol):
 
 def open_reader(stored: pl.DataFrame) -> Reader:
     """The model in `decline_model` or `decline_network`. Only the network loads torch."""
-    parts = dict(stored["part", "data"].iter_rows())
+    parts = Weights.to_parts(stored)
     if "cues" in parts:
         return CueModel.from_bytes(parts["cues"])
     from adrd_assets.decline.network import Network

@@ -11,6 +11,7 @@ import safetensors.torch
 from adrd_assets.progression.network import Network, encode
 from adrd_assets.progression.sequences import Sequences
 from adrd_assets.progression.states import align
+from adrd_assets.schemas.base import Weights
 from adrd_assets.subtypes.ward import find_nearest
 
 
@@ -39,11 +40,11 @@ def pack_model(model: Model) -> pl.DataFrame:
     for i, network in enumerate(model.networks):
         # On a GPU, an LSTM's weights are views of one buffer, which safetensors refuses.
         parts[f"network{i}"] = safetensors.torch.save({k: v.cpu().clone() for k, v in network.state_dict().items()})
-    return pl.DataFrame({"part": list(parts), "data": list(parts.values())})
+    return Weights.from_parts(parts)
 
 
 def unpack_model(table: pl.DataFrame) -> Model:
-    parts = dict(table.select("part", "data").iter_rows())
+    parts = Weights.to_parts(table)
     states = safetensors.numpy.load(parts["states"])
     networks = []
     for i in range(len(states["alignments"])):

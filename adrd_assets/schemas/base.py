@@ -1,6 +1,7 @@
 """What every table's model shares."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import pandera.polars as pa
@@ -72,3 +73,11 @@ class Weights(Table):
 
     part: str = column("Which piece of the model this is")
     data: pl.Binary = column("The piece, as safetensors or JSON bytes; never a pickle")
+
+    @staticmethod
+    def from_parts(parts: Mapping[str, bytes]) -> pl.DataFrame:
+        return pl.DataFrame({"part": list(parts), "data": list(parts.values())})
+
+    @staticmethod
+    def to_parts(table: pl.DataFrame) -> dict[str, bytes]:
+        return dict(table.select("part", "data").iter_rows())
