@@ -9,7 +9,7 @@ import polars as pl
 
 from adrd_assets.audit import log
 from adrd_assets.cli.export import check_destination, open_private
-from adrd_assets.cli.text import read_rows
+from adrd_assets.cli.rows import read_rows
 from adrd_assets.errors import InputError
 from adrd_assets.graph import catalog
 from adrd_assets.graph.study import Study
