@@ -93,8 +93,14 @@ class StudyRecords:
         return f"Wrote {table.height:,} labels to {file}. They hold patient text."
 
     def _append(self, task: str, given: list[Label]) -> int:
-        withdrawals = Withdrawals(self.folder)
-        kept = [label for label in given if not withdrawals.holds(label.site, pl.Series([label.patient_id])).item()]
+        withdrawals, sites = Withdrawals(self.folder), Study(self.folder).wanted_sites()
+
+        def has_withdrawn(label: Label) -> bool:
+            # A withdrawn patient has no notes to tell their site by, so a label without one is tried against all.
+            ids = pl.Series([label.patient_id])
+            return any(withdrawals.holds(site, ids).item() for site in ([label.site] if label.site else sites))
+
+        kept = [label for label in given if not has_withdrawn(label)]
         if kept:
             labels.append(self.folder, task, kept)
         return len(kept)
