@@ -105,6 +105,8 @@ def decline_screening(
     path.unlink(missing_ok=True)
     if not settings.screening:
         raise Unavailable("Screening is switched off in study.yaml.")
+    if notes.head(1).collect().is_empty():
+        raise Unavailable("The extracts have no notes.")
     firsts = date_first_diagnoses(diagnoses, encounters, code_maps, load_definitions(vocabulary))
     people = select_for_screening(patients, firsts, notes, min_age=settings.min_age)
     if people.is_empty():
