@@ -7,6 +7,7 @@ import polars as pl
 
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.vectors import to_matrix
+from adrd_assets.stats.axes import find_principal_axes
 
 _UMAP_NEIGHBOURS = 15
 
@@ -19,13 +20,13 @@ def _project(vectors: np.ndarray, method: str, seed: int) -> tuple[np.ndarray, s
         from umap import UMAP
 
         return UMAP(n_neighbors=_UMAP_NEIGHBOURS, random_state=seed, init="pca").fit_transform(vectors), "UMAP"
-    spread, axes = np.linalg.eigh(centred.T @ centred)
-    axes = axes[:, ::-1][:, :2]
-    points = centred @ (axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])]))
-    if len(spread) > 1 and spread[-2] > 1e-9 * spread[-1]:
+    points = centred @ find_principal_axes(centred, 2)
+    if points.shape[1] == 2:
         return points, "the two leading principal axes"
     scatter = np.random.default_rng(seed).normal(size=len(points))
-    return np.column_stack([points[:, 0], scatter]), "the only axis that was clustered, with a random vertical spread"
+    return np.column_stack(
+        [points.sum(axis=1), scatter]
+    ), "the only axis that was clustered, with a random vertical spread"
 
 
 def map_patients(embeddings: pl.DataFrame, *, method: str, seed: int) -> pl.DataFrame:

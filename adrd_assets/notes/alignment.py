@@ -12,9 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from adrd_assets.notes.axes import find_broad_axes, find_habit_axes, find_principal_axes
+from adrd_assets.notes.axes import find_broad_axes, find_habit_axes
 from adrd_assets.notes.transport import draw_umap, transport
 from adrd_assets.settings.notes import NoteSettings
+from adrd_assets.stats.axes import find_principal_axes
 
 AXES = 8
 GRAPH_ROWS = 1000

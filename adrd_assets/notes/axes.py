@@ -1,9 +1,9 @@
 """Linear axes for note vectors: those that carry providers' habits, and those that carry broad groups of patients."""
 
 import numpy as np
-from scipy import linalg
 from sklearn.preprocessing import normalize
 
+from adrd_assets.stats.axes import find_principal_axes
 from adrd_assets.subtypes.ward import average_rows
 
 PRINCIPAL_AXES = 20
@@ -15,14 +15,6 @@ SHIFT_SHARE, SIGNATURE_SHARE = 0.4, 0.75
 MAX_SKEW = 0.25
 DIFFUSION_STEPS = 8
 NEIGHBOUR_SHARE, MAX_NEIGHBOURS = 0.3, 120
-
-
-def find_principal_axes(rows: np.ndarray, count: int) -> np.ndarray:
-    """Up to `count` orthonormal columns, widest first, for centred rows. Axes with no spread are left out."""
-    width = rows.shape[1]
-    spread, axes = linalg.eigh(rows.T @ rows, subset_by_index=(max(0, width - count), width - 1))
-    axes = axes[:, spread > max(1e-9 * spread[-1], 1e-12)][:, ::-1]
-    return axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
 
 
 def find_habit_axes(rows: np.ndarray, providers: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adrd_assets.notes.axes import find_principal_axes
+from adrd_assets.stats.axes import find_principal_axes
 from adrd_assets.subtypes.methods.base import Points
 from adrd_assets.subtypes.views.base import DrawNull
 from adrd_assets.subtypes.views.gradients import draw_gradients, match_shapes
