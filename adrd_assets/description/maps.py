@@ -24,9 +24,8 @@ def _project(vectors: np.ndarray, method: str, seed: int) -> tuple[np.ndarray, s
     if points.shape[1] == 2:
         return points, "the two leading principal axes"
     scatter = np.random.default_rng(seed).normal(size=len(points))
-    return np.column_stack(
-        [points.sum(axis=1), scatter]
-    ), "the only axis that was clustered, with a random vertical spread"
+    along = points[:, 0] if points.size else np.zeros(len(points))
+    return np.column_stack([along, scatter]), "the only axis that was clustered, with a random vertical spread"
 
 
 def map_patients(embeddings: pl.DataFrame, *, method: str, seed: int) -> pl.DataFrame:
