@@ -15,7 +15,6 @@ KNOWN_COLUMNS = {
     *("subject", "total intracranial", "left cerebral white matter", "left hippocampus", "right hippocampus"),
     *("general white matter", "hippocampus+amygdala", "Measure:volume", "lh.aparc.volume", "rh.aparc.volume"),
 }
-SUBJECTS = ("subject", "scan_id")
 
 
 def recognise(sheet: Sheet) -> str | None:
