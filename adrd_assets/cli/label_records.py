@@ -74,7 +74,7 @@ class StudyRecords:
         n_added = self._append(
             task, [new for key, new in latest.items() if known.get(key) != (new.answer, new.is_random)]
         )
-        log.record(self.folder, "labels imported", task=task, source=str(file.resolve()))
+        log.record(self.folder, "labels imported", task=task, source=self.folder.name_of(file.resolve()))
         message = f"Added {n_added:,} of the file's {len(given):,} labels; the next `adrd run` trains on them."
         if n_unlinked := rows.filter(site="").height:
             message += f" {n_unlinked:,} name no patient or note of this study, so a withdrawal cannot find them."

@@ -23,3 +23,11 @@ def test_discharges_without_notes(shared_data, tmp_path):
     assert study.scan("cluster_validation").filter(pl.col("view") == "icd").collect().height
     report = (tmp_path / "results" / "report.html").read_text()
     assert "Not analysed." in report and "simulated.</b>" not in report
+
+
+def test_omop_with_whole_lives_and_few_visits(shared_data, tmp_path):
+    shutil.copytree(shared_data / "omop_gibleed", tmp_path / "inbox" / "site" / "1", copy_function=shutil.copyfile)
+    (tmp_path / "study.yaml").write_text(QUICK.replace("min_visits: 1", "min_visits: 0, min_age: 0"))
+    adrd("run", tmp_path)
+    assert Study.open(tmp_path).scan("cohort").collect().height == 136
+    assert (tmp_path / "results" / "report.html").is_file()
