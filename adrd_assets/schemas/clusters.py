@@ -6,13 +6,6 @@ from adrd_assets.schemas.base import PATIENT, PatientTable, Table, Weights, colu
 
 VIEWS = ("icd", "notes", "features")
 VIEW_NAMES = {"icd": "diagnosis codes", "notes": "notes", "features": "clinical features"}
-METHOD_NAMES = {
-    "ward": "Ward",
-    "kmeans": "k-means",
-    "kernel_kmeans": "kernel k-means",
-    "affinity": "affinity propagation",
-    "latent_classes": "latent classes",
-}
 CLUSTERING = ["view", "method"]
 
 

@@ -1,12 +1,25 @@
 """How patients are clustered."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from adrd_assets.settings.base import Section
 
-FeatureMethod = Literal["latent_classes", "kmeans", "kernel_kmeans", "affinity"]
+METHOD_NAMES = {
+    "ward": "Ward",
+    "kmeans": "k-means",
+    "kernel_kmeans": "kernel k-means",
+    "affinity": "affinity propagation",
+    "latent_classes": "latent classes",
+}
+"""Each is a function of that name, in a module of that name in `subtypes/methods/`."""
+
+
+def _known_method(name: str) -> str:
+    if name not in METHOD_NAMES:
+        raise ValueError(f"choose from {', '.join(METHOD_NAMES)}")
+    return name
 
 
 class ClusteringSettings(Section):
@@ -27,7 +40,7 @@ class ClusteringSettings(Section):
     """No cluster holds less than this share of the patients, or fewer than `privacy.min_cell`. 0 lifts both limits."""
     refine: bool = True
     """Improve Ward's clusters with k-means and, for codes, by likelihood."""
-    feature_methods: tuple[FeatureMethod, ...] = Field(
+    feature_methods: tuple[Annotated[str, AfterValidator(_known_method)], ...] = Field(
         ("latent_classes", "kmeans", "kernel_kmeans", "affinity"), min_length=1
     )
     """The methods for the clinical features. The first is the headline."""

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
+from inspect import signature
 
 import numpy as np
 
 from adrd_assets.settings.clustering import ClusteringSettings
-from adrd_assets.subtypes.methods.affinity import affinity
+from adrd_assets.subtypes import methods
 from adrd_assets.subtypes.methods.base import Clustering, Method, Points
-from adrd_assets.subtypes.methods.kernel_kmeans import kernel_kmeans
-from adrd_assets.subtypes.methods.kmeans import kmeans
-from adrd_assets.subtypes.methods.latent_classes import latent_classes
 from adrd_assets.subtypes.methods.ward import absorb_small, ward
 
 # Validation refits each method about 200 times, so it makes do with fewer random starts and silhouette samples.
@@ -47,13 +46,12 @@ class Clusterer:
         if self.method == "ward":
             exact = partial(ward, refine=self.settings.refine, min_size=min_size)
             return partial(exact, scored_rows=_QUICK_SCORED_ROWS) if quick else exact
-        if self.method == "affinity":
-            return affinity
-        started = {"kmeans": kmeans, "kernel_kmeans": kernel_kmeans, "latent_classes": latent_classes}[self.method]
-        return partial(started, starts=_QUICK_STARTS) if quick else started
+        method = getattr(import_module(f"{methods.__name__}.{self.method}"), self.method)
+        starts = signature(method).parameters.get("starts")
+        return partial(method, starts=min(starts.default, _QUICK_STARTS)) if quick and starts else method
 
 
 def list_clusterers(view: str, settings: ClusteringSettings, min_cell: int) -> list[Clusterer]:
     """The headline method comes first."""
-    methods = dict.fromkeys(settings.feature_methods) if view == "features" else ["ward"]
-    return [Clusterer(method, settings, min_cell) for method in methods]
+    names = dict.fromkeys(settings.feature_methods) if view == "features" else ["ward"]
+    return [Clusterer(name, settings, min_cell) for name in names]

@@ -7,8 +7,9 @@ from adrd_assets.report.disclosure import is_small
 from adrd_assets.report.outcome_plots import draw_curves
 from adrd_assets.report.page import INTERVAL, Counts, Page, Swatch, Withheld, section
 from adrd_assets.report.plots import cluster_colour
-from adrd_assets.schemas.clusters import CLUSTERING, METHOD_NAMES, VIEW_NAMES
+from adrd_assets.schemas.clusters import CLUSTERING, VIEW_NAMES
 from adrd_assets.schemas.outcomes import LOG_RANK, OUTCOMES
+from adrd_assets.settings.clustering import METHOD_NAMES
 from adrd_assets.settings.outcomes import OutcomeSettings
 from adrd_assets.stats.curves import bin_curves, round_counts
 

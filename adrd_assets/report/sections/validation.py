@@ -9,8 +9,8 @@ from adrd_assets.report.description.wording import join_words
 from adrd_assets.report.page import Counts, Page, section
 from adrd_assets.report.plots import COLOURS, draw_alluvial
 from adrd_assets.schemas.base import PATIENT
-from adrd_assets.schemas.clusters import CLUSTERING, METHOD_NAMES, VIEW_NAMES, VIEWS
-from adrd_assets.settings.clustering import ClusteringSettings
+from adrd_assets.schemas.clusters import CLUSTERING, VIEW_NAMES, VIEWS
+from adrd_assets.settings.clustering import METHOD_NAMES, ClusteringSettings
 from adrd_assets.settings.codes import CodeSettings
 from adrd_assets.settings.validation import ValidationSettings
 
