@@ -1,7 +1,6 @@
 """From notes to sentences, from the model's answers to counts, and the keyword baseline."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -9,14 +8,12 @@ import polars as pl
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.labelling import Passage
 from adrd_assets.schemas.symptoms import DOMAINS, STATES
-from adrd_assets.symptoms.domains import IMPAIRED
+from adrd_assets.symptoms.domains import IMPAIRED, read_keywords
 from adrd_assets.text.sections import OTHER, UNTITLED
 from adrd_assets.text.sentences import split_sentences
 
 Read = Callable[[Sequence[str], Sequence[str]], np.ndarray]
 """From texts and their owners to probabilities by text, domain and state."""
-
-_KEYWORDS = Path(__file__).parent / "data" / "keywords.tsv"
 
 
 def list_sentences(
@@ -67,7 +64,7 @@ def count_impaired(notes: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFrame
 
 def count_keywords(notes: pl.DataFrame, sentences: pl.DataFrame) -> pl.DataFrame:
     """For each note, the sentences that hold one of each domain's keywords."""
-    patterns = pl.read_csv(_KEYWORDS, separator="\t").iter_rows()
+    patterns = read_keywords().items()
     return _count(
         notes, sentences, {name: pl.col("text").str.contains(rf"(?i)\b(dis|in|im)?({each})") for name, each in patterns}
     )

@@ -1,6 +1,7 @@
 """The seven domains, and how their answers are put to a network."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -47,3 +48,9 @@ def read_logits(logits: np.ndarray) -> np.ndarray:
     yes = (1 + np.tanh(logits.astype(np.float64) / 2)) / 2
     impaired, intact = yes[:, 0::2], (1 - yes[:, 0::2]) * yes[:, 1::2]
     return np.stack([1 - impaired - intact, intact, impaired], -1).clip(0, 1).astype(np.float32)
+
+
+def read_keywords() -> dict[str, str]:
+    """A regular expression for each domain's commonest word stems."""
+    lines = (Path(__file__).parent / "data" / "keywords.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    return dict(line.split("\t") for line in lines)

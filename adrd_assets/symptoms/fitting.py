@@ -12,7 +12,7 @@ from torch import nn
 
 from adrd_assets.symptoms.domains import LETTERS, NONE, UNKNOWN, pose_questions, read_letters
 from adrd_assets.symptoms.model import FIRST, SECOND, LoadEncoder, build_separate, build_shared, build_starter
-from adrd_assets.symptoms.starter import read_starter, vary
+from adrd_assets.symptoms.starter import read_starter, vary, vary_topics
 from adrd_assets.text.network import tokenize
 from adrd_assets.text.training import Examples, Fit, Recipe, fine_tune, search_recipes
 from adrd_assets.text.weights import copy_weights, pack_changes
@@ -21,7 +21,9 @@ VALIDATION_SHARE = 0.2
 FEWEST_REHEARSED, MOST_REHEARSED = 64, 4000
 STARTER_EPOCH_SIZE = 8000
 STARTER_RECIPE = Recipe(epochs=6, batch_size=32, learning_rate=1e-4)
-SCREEN_RECIPE = Recipe(epochs=4, batch_size=128, learning_rate=1e-3, positive_weight=5)
+SCREEN_RECIPE = Recipe(epochs=8, batch_size=64, learning_rate=3e-3)
+SCREEN_POSITIVE_WEIGHT = 5
+"""A site's labels must not teach the screen to drop a word that mostly, but not always, means nothing."""
 
 
 @dataclass
@@ -81,7 +83,7 @@ class Trainer:
             old = self._rehearse(name, int(np.clip(len(rows), FEWEST_REHEARSED, MOST_REHEARSED)), epoch)
             return Examples([*own.sequences, *old.sequences], np.vstack([own.targets, old.targets]))
 
-        recipe = replace(self.recipe, positive_weight=SCREEN_RECIPE.positive_weight) if is_screen else self.recipe
+        recipe = replace(self.recipe, positive_weight=SCREEN_POSITIVE_WEIGHT) if is_screen else self.recipe
         if is_searching:
             validation = labelled.take(rows[is_held])
             network, self.fits[name] = search_recipes(
@@ -94,7 +96,8 @@ class Trainer:
         return network
 
     def _rehearse(self, name: str, n: int, epoch: int) -> Examples:
-        letters, texts = zip(*vary(read_starter(), n, seed=1000 * self.recipe.seed + epoch), strict=True)
+        draw = vary_topics if name == FIRST else vary
+        letters, texts = zip(*draw(read_starter(), n, seed=1000 * self.recipe.seed + epoch), strict=True)
         return self._pose(name, texts, read_letters(letters))
 
     def _pose(self, name: str, texts: Sequence[str], states: np.ndarray) -> Examples:

@@ -14,8 +14,8 @@ from adrd_assets.text.network import Classifier, Screen, tokenize
 from adrd_assets.text.weights import apply_changes
 
 FIRST, SECOND = "first_tier", "second_tier"
-SCREEN_LOGIT = -3.0
-"""The shared model's first tier only saves time, so it lets through whatever has a chance of about 5%."""
+SCREEN_LOGIT = -2.0
+"""The shared model's first tier only saves time, so it lets through whatever has a chance of an eighth."""
 
 LoadEncoder = Callable[[], Any]
 RunNetwork = Callable[[Sequence[Sequence[int]], nn.Module], np.ndarray]

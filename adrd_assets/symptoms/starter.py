@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from adrd_assets.symptoms.domains import LETTERS
+from adrd_assets.symptoms.background import write_unrelated
+from adrd_assets.symptoms.domains import LETTERS, read_keywords
 
 DATA = Path(__file__).parent / "data"
 _OTHER = "other"
@@ -35,8 +36,13 @@ def read_starter() -> list[Example]:
     return [Example(letters.strip("-"), text) for letters, text in (line.split("\t") for line in lines)]
 
 
-def vary(examples: list[Example], n: int, *, seed: int, composed: float = 0.3) -> list[Example]:
-    """`n` variations of `examples`. The share `composed` is made up from the lexicon instead, to teach its terms."""
+def vary(
+    examples: list[Example], n: int, *, seed: int, composed: float = 0.3, unrelated: float = 0.25
+) -> list[Example]:
+    """`n` variations of `examples`. The share `composed` is made up from the lexicon instead, to teach its terms.
+
+    The share `unrelated` is about the rest of medicine, as most of a real note is.
+    """
     rng = Random(seed)
 
     def draw() -> Example:
@@ -44,7 +50,11 @@ def vary(examples: list[Example], n: int, *, seed: int, composed: float = 0.3) -
 
     varied = []
     for _ in range(n):
-        if rng.random() < composed / 5:
+        if rng.random() < unrelated:
+            example = Example("", write_unrelated(rng))
+            if rng.random() < 0.15:
+                example = _join(draw(), example, rng)
+        elif rng.random() < composed / 5:
             example = _compose(rng.choice(_frames()["whole"]), rng)
         else:
             example = _swap_terms(draw(), rng)
@@ -53,6 +63,18 @@ def vary(examples: list[Example], n: int, *, seed: int, composed: float = 0.3) -
             example = _frame(example, rng)
         varied.append(example._replace(text=_roughen(example.text, rng)))
     return varied
+
+
+def vary_topics(examples: list[Example], n: int, *, seed: int) -> list[Example]:
+    """About `n` examples for a model that sees only words. It is not shown a domain's word that means nothing."""
+    rng, keywords = Random(seed), re.compile("|".join(read_keywords().values()), re.IGNORECASE)
+
+    def keep_plain(some: list[Example]) -> list[Example]:
+        return [e for e in some if e.letters or not (keywords.search(e.text) or _find_symptoms()[0].search(e.text))]
+
+    mixed = keep_plain(vary(examples, n * 3 // 10, seed=seed, unrelated=0) + rng.choices(examples, k=n * 3 // 10))
+    silent = rng.choices(keep_plain([each for each in examples if not each.letters]), k=n * 3 // 20)
+    return mixed + silent + [Example("", write_unrelated(rng)) for _ in range(n // 4)]
 
 
 @cache

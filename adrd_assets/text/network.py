@@ -31,28 +31,29 @@ class Classifier(nn.Module):
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         logits = self.score_tokens(ids, mask)
-        return logits[:, 0] if self.pooling == "cls" else _take_highest(logits, mask)
+        return logits[:, 0] if self.pooling == "cls" else _hide_padding(logits, mask).amax(1)
 
 
 class Screen(nn.Module):
-    """Asks whether any few neighbouring words could matter, at a fiftieth of the cost of the smallest encoder."""
+    """Asks whether any single word could matter, at a two-hundredth of the cost of the smallest encoder."""
 
-    def __init__(self, embeddings: nn.Embedding, *, width: int = 3, size: int = 128) -> None:
+    def __init__(self, embeddings: nn.Embedding, *, size: int = 128) -> None:
         super().__init__()
-        self.embeddings, self.width = embeddings, width
+        self.embeddings = embeddings
         self.head = nn.Sequential(
-            nn.Dropout(0.3), nn.Linear(width * embeddings.embedding_dim, size), nn.GELU(), nn.Linear(size, 1)
+            nn.Dropout(0.1), nn.Linear(embeddings.embedding_dim, size), nn.GELU(), last := nn.Linear(size, 1)
         )
+        nn.init.constant_(last.bias, -4)
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         vectors = self.embeddings(ids).detach()
-        vectors = nn.functional.layer_norm(vectors, vectors.shape[-1:]) * mask[..., None]
-        windows = nn.functional.pad(vectors, (0, 0, self.width // 2, self.width // 2)).unfold(1, self.width, 1)
-        return _take_highest(self.head(windows.flatten(2)), mask)
+        logits = self.head(nn.functional.layer_norm(vectors, vectors.shape[-1:]))
+        # Under a hard maximum only one word a sentence would learn.
+        return _hide_padding(logits, mask).logsumexp(1)
 
 
-def _take_highest(logits: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-    return logits.masked_fill(mask[..., None] == 0, -torch.inf).amax(1)
+def _hide_padding(logits: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    return logits.masked_fill(mask[..., None] == 0, -torch.inf)
 
 
 def tokenize(tokenizer: Any, texts: Sequence[str], *, limit: int = 256) -> list[list[int]]:

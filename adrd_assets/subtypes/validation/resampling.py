@@ -35,7 +35,7 @@ def measure_stability(
 ) -> np.ndarray:
     """Each cluster's mean Jaccard overlap with its best match among a bootstrap sample's clusters (Hennig 2007)."""
 
-    def resample(draw: int) -> tuple[np.ndarray, np.ndarray]:
+    def resample(draw: int) -> tuple[np.ndarray, Any]:
         rng = np.random.default_rng([seed, 2, draw])
         rows, repeats = np.unique(rng.integers(len(labels), size=len(labels)), return_counts=True)
         again = clusterer.cluster(points.take(rows, repeats), seed=seed + draw, k=k, quick=True).labels
