@@ -13,8 +13,8 @@ from adrd_assets.symptoms.fitting import Trainer
 from adrd_assets.text.training import Recipe
 from adrd_assets.text.weights import fingerprint
 
-RECIPE = Recipe(epochs=6, batch_size=32, learning_rate=2e-4)
-BITS = 3
+RECIPE = Recipe(epochs=8, batch_size=32, learning_rate=2e-4)
+BITS = 4
 
 
 def rebuild(encoder: str = STARTER_ENCODER, folder: str | Path = STARTER_FOLDER) -> None:
