@@ -13,7 +13,6 @@ import torch
 
 from resources.device import Device
 
-WIDTH_STEP, SHORT_WIDTH_STEP = 16, 4
 # About the smallest batches that keep each kind of hardware at its full matrix rate.
 BATCH_TOKENS = {"cuda": 16384, "mps": 4096, "cpu": 256}
 BFLOAT16_CPU_BATCH_TOKENS = 1024
@@ -45,7 +44,7 @@ def run_in_buckets(sequences: Sequence[Sequence[int]], forward: Forward, *, devi
 
 
 def _choose_shape(length: int, budget: int) -> tuple[int, int]:
-    step = WIDTH_STEP if length > WIDTH_STEP else SHORT_WIDTH_STEP
+    step = 2 if length <= 24 else 4 if length <= 64 else 16  # padding stays under a tenth or so
     width = max(1, -(-length // step)) * step
     rows = budget // width
     return (rows, width) if rows > 1 else (1, length)
