@@ -27,12 +27,13 @@ def time_recipe(extract: Path, encoder: str) -> tuple[dict[str, float], float]:
     with stage("start-up"):
         import numpy as np
         import pandas as pd
+        from scipy.cluster.hierarchy import fcluster, linkage
         from scipy.stats import chi2_contingency
-        from sklearn.cluster import AgglomerativeClustering
         from sklearn.metrics import silhouette_score
 
     def cluster(points: np.ndarray) -> np.ndarray:
-        cuts = [AgglomerativeClustering(k).fit_predict(points) for k in range(2, 11)]
+        tree = linkage(points, "ward")
+        cuts = [fcluster(tree, k, "maxclust") for k in range(2, 9)]
         return max(cuts, key=lambda labels: silhouette_score(points, labels))
 
     with stage("reading and cohort"):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from typing import Any, Self
 
 import sqlalchemy
 from dagster._core.storage.event_log import SqliteEventLogStorage
@@ -15,6 +16,10 @@ class OpenEventLog(SqliteEventLogStorage):
 
     The files are the same, so the UI reads them with Dagster's own class.
     """
+
+    @classmethod
+    def from_config_value(cls, inst_data: Any, config_value: Any) -> Self:
+        return cls(inst_data=inst_data, **config_value)
 
     @cached_property
     def _engines(self) -> dict[str, sqlalchemy.Engine]:

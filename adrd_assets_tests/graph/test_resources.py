@@ -3,6 +3,7 @@ import shutil
 import time
 from contextlib import nullcontext
 
+import dagster as dg
 import numpy as np
 import polars as pl
 import pytest
@@ -13,6 +14,7 @@ from resources.device import Device
 from resources.errors import ResourceError
 from resources.files import FileHashes, write_atomically
 from resources.inbox import is_being_copied, list_sites
+from resources.instance import open_instance
 from resources.publishing import publish
 from resources.study_folder import StudyFolder
 from resources.table_store import Record, TableStore
@@ -133,3 +135,13 @@ def test_damaged_memories_cost_only_work(tmp_path, damage):
     assert TableStore(tmp_path).record("cohort", "all") is None
     with pytest.raises(ResourceError, match="Delete it") if damage else nullcontext():
         TextCache(tmp_path / "cache").vectors("m", ["a"], ["s/1"], Lengths())
+
+
+def test_events_go_through_one_open_connection_and_the_ui_reads_them(tmp_path):
+    key, home = dg.AssetKey("table"), tmp_path / "private" / "dagster"
+    with open_instance(StudyFolder(tmp_path)) as instance:
+        instance.report_runless_asset_event(dg.AssetMaterialization(key))
+        # SQLite removes this file when its last connection closes.
+        assert (home / "history" / "runs" / "index.db-wal").exists()
+        with dg.DagsterInstance.from_config(str(home)) as plain:
+            assert plain.get_latest_materialization_event(key)
