@@ -55,7 +55,8 @@ def score_study(study: Path) -> tuple[int, float]:
 
 
 def measure(study: Path, patients: int, *, has_notes: bool, is_paper: bool) -> None:
-    call_apart(write_study, study, patients, has_notes)
+    if not (study / "truth").exists():
+        call_apart(write_study, study, patients, has_notes)
     if is_paper:
         (study / "study.yaml").write_text(f"preset: paper\nnotes: {{encoder: {STAND_IN}}}\n")
     # With notes, a whole run would add four more methods that the recipe has no part in.
@@ -82,7 +83,7 @@ if __name__ == "__main__":
     parser.add_argument("patients", type=int, nargs="*", default=[1_000, 10_000, 100_000])
     parser.add_argument("--notes", action="store_true", help="add notes, and run method A with its validation")
     parser.add_argument("--paper", action="store_true", help="use the paper preset")
-    parser.add_argument("--keep", type=Path, help="make the studies in this folder, and leave them there")
+    parser.add_argument("--keep", type=Path, help="make the studies in this folder, and leave them there; an inbox is reused")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for size in options.patients:

@@ -11,6 +11,9 @@ from adrd_assets.vocabulary.crosswalk import TARGET, translate
 from adrd_assets.vocabulary.dementia import NONE, Definitions, label_listed_codes, label_records
 
 DEMENTIA = "dementia"
+PATIENTS_AT_ONCE = 50_000
+"""Sorting their codes takes about a gigabyte."""
+_ROUTE = ["site", "system", "route"]
 
 
 class CountedCodes(NamedTuple):
@@ -48,10 +51,22 @@ def count_codes(
     `until` names a date column of `patients`; records after that day are left out.
     """
     code_maps = CodeMaps.blank() if code_maps is None else code_maps
-    wanted = patients.lazy().select(*PATIENT, *([pl.col(until).alias("last_day")] if until else [])).unique()
-    records = diagnoses.drop_nulls("clean_code").join(wanted, on=PATIENT)
-    if until:
-        records = records.filter(pl.col("date") <= pl.col("last_day"))
+    wanted = patients.select(*PATIENT, *([pl.col(until).alias("last_day")] if until else [])).unique().sort(PATIENT)
+    parts = []
+    for some in list(wanted.iter_slices(PATIENTS_AT_ONCE)) or [wanted]:
+        # The range lets the scan skip the other patients' rows.
+        in_range = pl.col("patient_id").is_between(pl.lit(some["patient_id"].min()), pl.lit(some["patient_id"].max()))
+        records = diagnoses.filter(in_range).drop_nulls("clean_code").join(some.lazy(), on=PATIENT)
+        if until:
+            records = records.filter(pl.col("date") <= pl.col("last_day"))
+        parts.append(_count_records(records, definitions, code_maps, to_icd9))
+    patient_codes, coverage = (pl.concat(tables) for tables in zip(*parts, strict=True))
+    return CountedCodes(patient_codes, coverage.group_by(_ROUTE).sum().sort(_ROUTE))
+
+
+def _count_records(
+    records: pl.LazyFrame, definitions: Definitions, code_maps: pl.DataFrame, to_icd9: bool
+) -> CountedCodes:
     # An ICD code says what it is: G20 stays Parkinson's disease whatever name it was given.
     is_named_dementia = pl.col("kind").is_not_null() & ~pl.col("system").is_in(ICD)
     counts = (
@@ -75,8 +90,7 @@ def count_codes(
     first_parts = routes.sort("route", "code").unique(CODE, keep="first").select(*CODE, "code")
     coverage = (
         routed.join(first_parts, on=[*CODE, "code"], how="semi")
-        .group_by("site", "system", "route")
+        .group_by(_ROUTE)
         .agg(pl.col("n_records").sum(), n_patients=pl.col("patient_id").n_unique().cast(pl.Int64))
-        .sort("site", "system", "route")
     )
     return CountedCodes(patient_codes, coverage)

@@ -159,3 +159,13 @@ def test_every_record_is_accounted_for_in_any_order(codes):
     forward, backward = (count(*({"code": code} for code in order)) for order in (codes, codes[::-1]))
     assert forward.patient_codes.equals(backward.patient_codes)
     assert forward.coverage["n_records"].sum() == len(codes)
+
+
+def test_counting_a_few_patients_at_a_time_changes_nothing(monkeypatch):
+    rows = [{"patient_id": str(n % 11), "code": ("I10", "E11.43", "G30.9", "U07.1")[n % 4]} for n in range(60)]
+    records = diagnoses(*rows)
+    whole = count_codes(records.lazy(), records, DEFINITIONS)
+    monkeypatch.setattr("adrd_assets.cohorts.patient_codes.PATIENTS_AT_ONCE", 3)
+    assert whole.patient_codes["patient_id"].n_unique() == 11
+    assert all(map(pl.DataFrame.equals, whole, count_codes(records.lazy(), records, DEFINITIONS)))
+    assert count_codes(records.lazy(), records.clear(), DEFINITIONS).patient_codes.is_empty()
