@@ -11,6 +11,12 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 PASSWORD = "s3cret@:/word"
 
 
+def pytest_collection_modifyitems(items):
+    """The longest go first, so that neither worker is left alone with them at the end."""
+    longest = ("test_refresh.py", "test_ui.py")
+    items.sort(key=lambda item: (item.path.name not in longest, item.path.parent.name != "study"))
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     if not SHARED_DATA.is_dir():

@@ -188,5 +188,5 @@ def test_a_cached_model_opens_no_connection_and_a_missing_one_is_named(tmp_path,
     monkeypatch.setattr(socket.socket, "connect", refuse)
     assert Encoder(locate_model(name, root=tmp_path), Device("cpu"))(SENTENCES).shape == (6, 384)
     assert not attempts
-    with pytest.raises(ResourceError, match=r"hospital/own-model.*hf download"):
+    with pytest.raises(ResourceError, match=r"hospital/own-model.*adrd models"):
         locate_model("hospital/own-model", root=tmp_path)
