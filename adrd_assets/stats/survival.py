@@ -19,6 +19,8 @@ from statsmodels.duration.survfunc import CumIncidenceRight, survdiff
 from adrd_assets.stats.design import WIDEST_LOG_SE, Z95, adjusters, effects_table, indicators, is_full_rank
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
+CHECKED_PATIENTS = 20_000
+"""lifelines' Schoenfeld residuals take time in the square of the patients, so more are sampled."""
 Estimator = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
@@ -129,8 +131,7 @@ def fit_cox(follow_up: pl.DataFrame, *, by: str, adjust: Sequence[str] = (), che
             logs, errors = full.params_[names].to_numpy(), full.standard_errors_[names].to_numpy()
             p_proportional = None
             if check and terms:
-                tested = proportional_hazard_test(full, data, time_transform="km").summary["p"]
-                p_proportional = float(np.minimum(tested[names].min() * len(names), 1))
+                p_proportional = _test_proportional(full, data, names)
     except (ConvergenceError, np.linalg.LinAlgError, ZeroDivisionError, ValueError):
         return failed
     if not (np.isfinite(gain) and (errors < WIDEST_LOG_SE).all()):
@@ -138,6 +139,17 @@ def fit_cox(follow_up: pl.DataFrame, *, by: str, adjust: Sequence[str] = (), che
     chi2 = max(2 * gain, 0.0)
     effects = effects_table(groups, with_events, logs, errors, is_ratio=True)
     return Cox(effects, chi2, float(stats.chi2.sf(chi2, df)), p_proportional)
+
+
+def _test_proportional(fit: CoxPHFitter, data: pd.DataFrame, names: list[str]) -> float | None:
+    if len(data) > CHECKED_PATIENTS:
+        data = data.sample(CHECKED_PATIENTS, random_state=0)
+        try:
+            fit = CoxPHFitter().fit(data, "time", "event")
+        except (ConvergenceError, np.linalg.LinAlgError):  # the sample lacks a rare category
+            return None
+    tested = proportional_hazard_test(fit, data, time_transform="km").summary["p"]
+    return float(np.minimum(tested[names].min() * len(names), 1))
 
 
 def _fit(follow_up: pl.DataFrame, columns: dict[str, np.ndarray]) -> tuple[CoxPHFitter, pd.DataFrame]:

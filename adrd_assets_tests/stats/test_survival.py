@@ -68,7 +68,9 @@ def test_cox_matches_statsmodels():
     assert ours.chi2 == pytest.approx(2 * (models[0].llf - models[1].llf), rel=1e-4)
 
 
-def test_crossing_hazards_fail_the_check_and_proportional_ones_pass():
+@pytest.mark.parametrize("checked", [200, 20_000])
+def test_crossing_hazards_fail_the_check_and_proportional_ones_pass(checked, monkeypatch):
+    monkeypatch.setattr("adrd_assets.stats.survival.CHECKED_PATIENTS", checked)
     rng = np.random.default_rng(0)
     group = rng.integers(2, size=300)
     crossing = pl.DataFrame({"group": group, "time": rng.weibull(np.where(group, 0.6, 2)), "status": 1})
