@@ -24,7 +24,7 @@ STAGES = {
     "validation": ("cluster_validation",),
     "report": ("report",),
 }
-METHOD_A = ("cluster_validation", *STAGES["description"])
+METHOD_A = ("cluster_validation", "cluster_traits", "cluster_names", "concordance", "patient_maps")
 
 
 def write_study(study: Path, patients: int, has_notes: bool) -> None:
@@ -83,7 +83,9 @@ if __name__ == "__main__":
     parser.add_argument("patients", type=int, nargs="*", default=[1_000, 10_000, 100_000])
     parser.add_argument("--notes", action="store_true", help="add notes, and run method A with its validation")
     parser.add_argument("--paper", action="store_true", help="use the paper preset")
-    parser.add_argument("--keep", type=Path, help="make the studies in this folder, and leave them there; an inbox is reused")
+    parser.add_argument(
+        "--keep", type=Path, help="make the studies in this folder, and leave them there; an inbox is reused"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for size in options.patients:
