@@ -58,10 +58,6 @@ class TableStore:
         """Whether a commit began and did not end. The audit log may then be ahead of the store."""
         return self._record_path(step, partition).with_suffix(".draft").exists()
 
-    def records(self) -> list[Record]:
-        records = (self.record(path.parent.name, path.stem) for path in sorted(self.folder.glob("steps/*/*.json")))
-        return [record for record in records if record]
-
     def commit(self, record: Record, drafts: Mapping[str, Path], log: Callable[[], None]) -> None:
         """Put a step's tables in place. Cut short at any point, it leaves no record, so the step runs again."""
         path = self._record_path(record.step, record.partition)

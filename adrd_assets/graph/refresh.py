@@ -132,8 +132,12 @@ def _read_sites(
     for site in study.wanted_sites():
         fingerprint = hash_json([study.provenance(step, site) for step in sources])
         known = earlier.get(site)
-        is_known = not retry and known and known.fingerprint == fingerprint and known.exit_code == 2
-        if problem := Problem(known.message, 2) if known and is_known else run(sources, site):
+        problem: Problem | None
+        if not retry and known and known.fingerprint == fingerprint and known.exit_code == 2:
+            problem = Problem(known.message, 2)
+        else:
+            problem = run(sources, site)
+        if problem:
             if problem.stops_all:
                 raise problem
             bad_sites[site] = problem
