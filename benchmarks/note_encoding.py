@@ -82,6 +82,31 @@ def time_call(encode: Callable[[Sequence[str]], np.ndarray], chunks: Sequence[st
     return encode(chunks), len(chunks) / (time.perf_counter() - start)
 
 
+def measure_matrix_rate(device: Device) -> float:
+    """The most operations a second that the hardware reaches on a bare product, over some shapes."""
+    rates = []
+    for rows in (256, 1024, 4096) if device.name == "cpu" else (4096, 16384):
+        left, right = (torch.randn(size, 768, dtype=device.dtype, device=device.name) for size in (rows, 3072))
+
+        def multiply(_: int, left: torch.Tensor = left, right: torch.Tensor = right) -> float:
+            return float(torch.nn.functional.linear(left, right)[0, 0])
+
+        times = range(2**14 // rows * torch.get_num_threads())
+        for _ in range(3):
+            start = time.perf_counter()
+            device.share(multiply, times)
+            rates.append(2 * len(times) * left.numel() * len(right) / (time.perf_counter() - start))
+    return max(rates)
+
+
+def count_operations(model: ModelFiles, chunks: Sequence[str]) -> float:
+    """A mean chunk's multiplications and additions in a BERT's matrix products. Padding earns nothing."""
+    config = load_network(model).config
+    tokens = np.array([*map(len, load_tokenizer(model)(list(chunks), truncation=True, max_length=512)["input_ids"])])
+    each = 2 * config.hidden_size * (4 * config.hidden_size + 2 * config.intermediate_size + 2 * tokens)
+    return float(config.num_hidden_layers * (tokens * each).mean())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="google-bert/bert-base-cased")
@@ -99,9 +124,14 @@ def main() -> None:
             model, chunks = locate_model(options.model, root=Path.cwd()), read_chunks(options.chunks)
         hardware = Device()
         reference, plain_rate = time_call(make_reference(model, hardware.name), chunks[: options.reference_chunks])
-        print(f"{options.model}, {len(chunks)} chunks, {hardware.name}, {torch.get_num_threads()} threads\n")
-        print("| encoder | chunks/s | speed-up | mean centred cosine | lowest | same bits in other company |")
-        print(f"|---|---|---|---|---|---|\n| plain recipe | {plain_rate:.1f} | 1.00 | | | |")
+        print(f"{options.model}, {len(chunks)} chunks, {hardware.name}, {torch.get_num_threads()} threads")
+        matrix_rate = measure_matrix_rate(hardware)
+        limit = matrix_rate / count_operations(model, chunks)
+        print(f"Matrix rate in {hardware.dtype}: {matrix_rate / 1e9:.0f} GFLOP/s, or {limit:.1f} chunks/s\n")
+        print(
+            "| encoder | chunks/s | speed-up | of that rate | mean centred cosine | lowest | same bits among others |"
+        )
+        print(f"{'|---' * 7}|\n| plain recipe | {plain_rate:.2f} | 1.00 | {plain_rate / limit:.0%} | | | |")
         for dtype in dict.fromkeys([torch.float32, torch.bfloat16 if options.bfloat16 else hardware.dtype]):
             device = Device()
             device.dtype = dtype
@@ -111,7 +141,7 @@ def main() -> None:
                 vectors, rate = time_call(encoder, chunks)
                 is_same = np.array_equal(encoder(chunks[::-7]), vectors[::-7])
             cosines = centred_cosines(vectors[: len(reference)], reference)
-            speed = "imitated | " if is_imitated else f"{rate:.1f} | {rate / plain_rate:.2f}"
+            speed = "imitated | |" if is_imitated else f"{rate:.2f} | {rate / plain_rate:.2f} | {rate / limit:.0%}"
             print(
                 f"| {dtype} | {speed} | {cosines.mean():.6f} | {cosines.min():.6f} | {'yes' if is_same else 'NO'} |",
                 flush=True,

@@ -24,8 +24,7 @@ def main() -> None:
     print("| Task | Seconds | CPU seconds | Peak GiB so far |\n|---|---|---|---|")
     categories, truth = plant_features(10_000, 0, shares=(5, 3, 2))
     task = "Four methods, 100 bootstraps and 99 null cohorts, 10,000 patients"
-    with one_blas_thread():
-        report(task, lambda: judge_trial(try_features(categories), truth, spread=Workers().share))
+    report(task, lambda: judge_trial(try_features(categories), truth, spread=Workers().share))
     rng = np.random.default_rng(0)
     tables = [rng.normal(size=(20_000, width)) + 2 * rng.normal(size=(4, width)).repeat(5_000, 0) for width in (5, 300)]
     # SciPy comes last, so that its memory does not hide ours.
@@ -35,4 +34,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with one_blas_thread():  # as in a step
+        main()

@@ -1,5 +1,7 @@
 """Token weights from the entropy of a network's last attention layer (West et al. 2025), on the device."""
 
+from threading import get_ident
+
 import torch
 
 from resources.errors import ResourceError
@@ -22,14 +24,15 @@ class LastAttention:
             [module for name, module in network.named_modules() if name.endswith(ending)][-1]
             for ending in PROJECTIONS[kind]
         ]
-        self._outputs: dict[torch.nn.Module, torch.Tensor] = {}
+        self._outputs: dict[tuple[int, torch.nn.Module], torch.Tensor] = {}
         for layer in self._layers:
-            layer.register_forward_hook(lambda module, _, output: self._outputs.update({module: output}))
+            layer.register_forward_hook(lambda module, _, output: self._outputs.update({(get_ident(), module): output}))
 
     def average_heads(self, mask: torch.Tensor) -> torch.Tensor:
-        """(rows, tokens, tokens) for the latest forward pass; in float32, since half precision makes ties."""
+        """(rows, tokens, tokens) for this thread's latest forward pass; in float32, since half precision makes ties."""
         query, key = (
-            self._outputs.pop(layer).float().unflatten(-1, (self._heads, -1)).transpose(1, 2) for layer in self._layers
+            self._outputs.pop((get_ident(), layer)).float().unflatten(-1, (self._heads, -1)).transpose(1, 2)
+            for layer in self._layers
         )
         scores = (query * query.shape[-1] ** -0.5) @ key.transpose(2, 3)
         return scores.masked_fill_(mask[:, None, None, :] == 0, -torch.inf).softmax(-1).mean(1)

@@ -33,14 +33,19 @@ def run_in_buckets(sequences: Sequence[Sequence[int]], forward: Forward, *, devi
         ids, mask = _pad([sequences[index] for index in batch], width, pad_id)
         return forward(ids.to(device.name), mask.to(device.name)).float()
 
-    order, answers = [], []
-    with torch.inference_mode():
-        for (rows, width), members in sorted(buckets.items()):
-            topped_up = members + members[-1:] * (-len(members) % rows)
-            batches = device.in_batches(topped_up, rows, partial(run, width=width))
-            answers.append(torch.cat(list(batches))[: len(members)])
-            order += members
-        return torch.cat(answers).cpu().numpy()[np.argsort(order)]
+    @torch.inference_mode()
+    def answer(members: list[int], shape: tuple[int, int]) -> torch.Tensor:
+        rows, width = shape
+        topped_up = members + members[-1:] * (rows - len(members))
+        return torch.cat(list(device.in_batches(topped_up, rows, partial(run, width=width))))[: len(members)]
+
+    batches = [
+        (members[start : start + shape[0]], shape)
+        for shape, members in sorted(buckets.items())
+        for start in range(0, len(members), shape[0])
+    ]
+    answers = device.share(lambda batch: answer(*batch), batches)
+    return torch.cat(answers).cpu().numpy()[np.argsort([index for members, _ in batches for index in members])]
 
 
 def _choose_shape(length: int, budget: int) -> tuple[int, int]:

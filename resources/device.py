@@ -1,6 +1,7 @@
 """The hardware that networks run on. torch is imported on first use, because that takes seconds."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
@@ -40,6 +41,19 @@ class Device:
         else:
             is_native = self.name == "cpu" and torch.cpu._is_avx512_bf16_supported()
         return torch.bfloat16 if is_native else torch.float32
+
+    def share(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """A CPU gives each core an item of its own, so that none waits for another inside a layer."""
+        import torch
+
+        if self.name != "cpu":
+            return list(map(work, items))
+        n_threads = torch.get_num_threads()
+        try:
+            with ThreadPoolExecutor(n_threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+                return list(pool.map(work, items))
+        finally:
+            torch.set_num_threads(n_threads)
 
     def in_batches(
         self, items: Sequence[Item], size: int, work: Callable[[Sequence[Item]], Result]

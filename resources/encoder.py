@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,7 +46,8 @@ class Encoder:
         if not texts:
             return np.empty((0, self._network.config.hidden_size), np.float32)
         pad_id = self._tokenizer.pad_token_id or 0
-        return run_in_buckets(self._tokenize(texts), self._pool, device=self.device, pad_id=pad_id)
+        pool = partial(self._pool, reader=self._attention if self._pooling == "entropy" else None)
+        return run_in_buckets(self._tokenize(texts), pool, device=self.device, pad_id=pad_id)
 
     def explain(self, text: str) -> tuple[list[str], np.ndarray, np.ndarray]:
         """The text's tokens, their last-layer attention averaged over heads, and their entropy weights."""
@@ -73,10 +74,9 @@ class Encoder:
             list(texts), truncation=True, max_length=limit, return_attention_mask=False, return_token_type_ids=False
         )["input_ids"]
 
-    def _pool(self, ids: "torch.Tensor", mask: "torch.Tensor") -> "torch.Tensor":
+    def _pool(self, ids: "torch.Tensor", mask: "torch.Tensor", *, reader: "LastAttention | None") -> "torch.Tensor":
         from resources.attention import weigh_tokens
 
-        reader = self._attention if self._pooling == "entropy" else None
         # Given a 2-D mask, transformers drops it for a batch with no padding, which picks another attention kernel.
         shaped = mask[:, None, None, :].bool() if self._network.config._attn_implementation == "sdpa" else mask
         tokens = self._network(input_ids=ids, attention_mask=shaped).last_hidden_state.float()

@@ -8,15 +8,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from adrd_assets.subtypes.neighbours import BLOCK_CELLS, NeighbourSearch
+
 EXACT_ROWS = 20_000
 """Past this many rows, `cut_ward` builds its tree on a summary."""
 SUMMARY_ROWS = 4_000
-BLOCK_CELLS = 2**17
-"""Distances held at once: few enough to stay in the processor's cache."""
-ROUGH_WIDTH = 32
-SEARCHED_SHARE = 0.3
-EAGER_CELLS = 50_000
-"""In a table larger than this, only the cheapest `SEARCHED_SHARE` of the clusters search in a round."""
 
 
 def ward_linkage(rows: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
@@ -108,28 +104,11 @@ def _merge_in_rounds(
     centres: np.ndarray, mass: np.ndarray, names: np.ndarray
 ) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Each round's merges, as (a row of one cluster, a row of the other, height)."""
-    reach = np.abs(centres).max()
-    # The search sees a trace of noise. Without it, tied rows all name the same neighbour and a round merges one pair.
-    noise = np.random.default_rng(0).standard_normal(centres.shape) * 1e-12 * reach
-    n, width = centres.shape
-    neighbour, cost, floor = np.zeros(n, np.intp), np.zeros(n), np.zeros(n)
-    is_stale = np.ones(n, bool)
+    search = NeighbourSearch(centres, mass)
+    floor = np.zeros(len(centres))
     merges = []
-    while (n := len(centres)) > 1:
-        # A stale cost is a lower bound. Dear rows are far from merging, and would only go stale again.
-        ceiling = np.quantile(cost, SEARCHED_SHARE) if (is_large := centres.size > EAGER_CELLS) else np.inf
-        asking = np.flatnonzero(is_stale & (cost <= ceiling))
-        neighbour[asking], cost[asking] = _find_cheapest(
-            (centres + noise) / reach, mass, asking, is_rough=is_large and width >= ROUGH_WIDTH
-        )
-        is_stale[asking] = False
-        own = np.arange(n)
-        kept = np.flatnonzero((neighbour[neighbour] == own) & (own < neighbour) & ~is_stale & ~is_stale[neighbour])
-        if not len(kept) and (is_stale & (cost <= cost.min())).any():
-            continue
-        if not len(kept):  # rounding has turned a tie into a cycle
-            kept = np.array([cost.argmin()])
-        gone = neighbour[kept]
+    while len(search.alive) > 1:
+        kept, gone = search.find_pairs()
         total = mass[kept] + mass[gone]
         step = centres[gone] - centres[kept]
         height = np.sqrt(2 * mass[kept] * mass[gone] / total * (step**2).sum(axis=1))
@@ -137,53 +116,8 @@ def _merge_in_rounds(
         merges.append((names[kept], names[gone], floor[kept]))
         centres[kept] += step * (mass[gone] / total)[:, None]
         mass[kept] = total
-
-        alive, merged = np.ones(n, bool), np.zeros(n, bool)
-        alive[gone] = False
-        merged[kept] = merged[gone] = True
-        is_stale = (is_stale | merged | merged[neighbour])[alive]
-        neighbour = (np.cumsum(alive) - 1)[neighbour[alive]]
-        centres, noise, mass, names, cost, floor = (a[alive] for a in (centres, noise, mass, names, cost, floor))
+        search.merge(kept, gone, centres[kept])
     return merges
-
-
-def _find_cheapest(
-    centres: np.ndarray, mass: np.ndarray, asking: np.ndarray, *, is_rough: bool = False
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each asking cluster, the other whose merger with it adds least variance, and that amount.
-
-    A rough search is in single precision, at twice the speed; where rounding could have decided, it is done again.
-    """
-    (n, width), kind = centres.shape, np.float32 if is_rough else np.float64
-    squares = np.einsum("ij,ij->i", centres, centres)
-    right = np.concatenate([centres, np.ones((n, 1)), squares[:, None]], axis=1, dtype=kind)
-    # Taken in order of mass, a block's rows mostly share one divisor, which saves a pass over the block.
-    order = np.argsort(mass[asking], kind="stable")
-    left = right[asking[order]]
-    left[:, :width] *= -2
-    left[:, width:] = left[:, : width - 1 : -1].copy()
-    inverse = (1 / mass).astype(kind)
-    best, cost, runner_up = np.empty(len(asking), np.intp), np.empty(len(asking)), np.empty(len(asking))
-    step = max(BLOCK_CELLS // n, min(width, 256), 4)
-    for start in range(0, len(asking), step):
-        places = order[start : start + step]
-        block, own = asking[places], np.arange(len(places))
-        costs = left[start : start + step] @ right.T
-        if mass[block[0]] == mass[block[-1]]:
-            costs *= 1 / (inverse[block[0]] + inverse)
-        else:
-            costs /= inverse[block, None] + inverse
-        costs[own, block] = np.inf
-        best[places] = found = costs.argmin(axis=1)
-        cost[places] = costs[own, found]
-        if is_rough:
-            costs[own, found] = np.inf
-            runner_up[places] = costs.min(axis=1)
-    if is_rough:
-        rounding = 2 * (width + 8) * np.finfo(np.float32).eps * (squares[asking] + squares.max()) * mass[asking]
-        if (is_close := ~(runner_up - cost > rounding)).any():
-            best[is_close], cost[is_close] = _find_cheapest(centres, mass, asking[is_close])
-    return best, cost
 
 
 def _number_merges(kept: np.ndarray, gone: np.ndarray, heights: np.ndarray) -> np.ndarray:

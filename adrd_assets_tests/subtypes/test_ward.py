@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, is_monotonic, is_valid_linkage, linkage
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
+from adrd_assets.subtypes import neighbours
 from adrd_assets.subtypes.methods.base import Points
 from adrd_assets.subtypes.methods.ward import ward
 from adrd_assets.subtypes.silhouette import silhouette, silhouettes
@@ -86,6 +89,19 @@ def test_outliers_do_not_become_a_cluster():
     found = ward(Points(rows, np.ones(len(rows))), ks=range(2, 7), seed=0, min_size=11)
     assert np.bincount(found.labels).min() >= 11
     assert adjusted_rand_score(found.labels, truth) > 0.9
+
+
+@quick
+@given(shapes, st.booleans())
+def test_shortlists_and_threads_leave_the_tree_exact(shape, has_ties):
+    rng = np.random.default_rng(shape[0])
+    rows, weights = rng.normal(size=shape[1:]), rng.integers(1, 4, shape[1])
+    rows = np.vstack([rows, rows + 1000]) if has_ties else rows
+    weights = np.resize(weights, len(rows))
+    with patch.multiple(neighbours, EAGER_CELLS=0, WIDE=1, SHARED_PRODUCTS=5000, BLOCK_CELLS=500):
+        heights = ward_linkage(rows, weights)[:, 2]
+    theirs = linkage(np.repeat(rows, weights, axis=0), "ward")[-len(heights) :, 2]
+    np.testing.assert_allclose(heights, theirs, rtol=1e-6, atol=1e-4 * has_ties)
 
 
 @pytest.mark.parametrize("spread", [1, 1e-4])
