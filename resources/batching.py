@@ -4,9 +4,9 @@ Matrix kernels are chosen by shape, and each rounds differently. So a sequence's
 its batch: the width is that length rounded up, the rows fill a budget of tokens, and a short batch is topped up.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -21,31 +21,45 @@ Forward = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 """From token ids and their 0/1 mask, both (rows, width), to one answer per row."""
 
 
-def run_in_buckets(sequences: Sequence[Sequence[int]], forward: Forward, *, device: Device, pad_id: int) -> np.ndarray:
-    """`forward`'s answer for each of one or more sequences, in their order, as float32."""
+class _Batch(NamedTuple):
+    places: list[int]
+    sequences: list[Sequence[int]]
+    rows: int
+    width: int
+
+
+def run_in_buckets(sequences: Iterable[Sequence[int]], forward: Forward, *, device: Device, pad_id: int) -> np.ndarray:
+    """`forward`'s answer for each of one or more sequences, in their order, as float32.
+
+    A batch starts as soon as it is full, so `sequences` may still be in the making.
+    """
     is_bfloat16_cpu = device.name == "cpu" and device.dtype == torch.bfloat16
     budget = BFLOAT16_CPU_BATCH_TOKENS if is_bfloat16_cpu else BATCH_TOKENS[device.name]
-    buckets = defaultdict(list)
-    for index, sequence in enumerate(sequences):
-        buckets[_choose_shape(len(sequence), budget)].append(index)
 
-    def run(batch: Sequence[int], width: int) -> torch.Tensor:
-        ids, mask = _pad([sequences[index] for index in batch], width, pad_id)
+    def run(rows: Sequence[Sequence[int]], width: int) -> torch.Tensor:
+        ids, mask = _pad(rows, width, pad_id)
         return forward(ids.to(device.name), mask.to(device.name)).float()
 
     @torch.inference_mode()
-    def answer(members: list[int], shape: tuple[int, int]) -> torch.Tensor:
-        rows, width = shape
-        topped_up = members + members[-1:] * (rows - len(members))
-        return torch.cat(list(device.in_batches(topped_up, rows, partial(run, width=width))))[: len(members)]
+    def answer(batch: _Batch) -> tuple[list[int], torch.Tensor]:
+        topped_up = batch.sequences + batch.sequences[-1:] * (batch.rows - len(batch.places))
+        parts = device.in_batches(topped_up, batch.rows, partial(run, width=batch.width))
+        return batch.places, torch.cat(list(parts))[: len(batch.places)]
 
-    batches = [
-        (members[start : start + shape[0]], shape)
-        for shape, members in sorted(buckets.items())
-        for start in range(0, len(members), shape[0])
-    ]
-    answers = device.share(lambda batch: answer(*batch), batches)
-    return torch.cat(answers).cpu().numpy()[np.argsort([index for members, _ in batches for index in members])]
+    places, answers = zip(*device.share(answer, _fill_batches(sequences, budget)), strict=True)
+    return torch.cat(answers).cpu().numpy()[np.argsort(np.concatenate(places))]
+
+
+def _fill_batches(sequences: Iterable[Sequence[int]], budget: int) -> Iterator[_Batch]:
+    filling: dict[tuple[int, int], _Batch] = {}
+    for place, sequence in enumerate(sequences):
+        shape = _choose_shape(len(sequence), budget)
+        batch = filling.setdefault(shape, _Batch([], [], *shape))
+        batch.places.append(place)
+        batch.sequences.append(sequence)
+        if len(batch.places) == batch.rows:
+            yield filling.pop(shape)
+    yield from filling.values()
 
 
 def _choose_shape(length: int, budget: int) -> tuple[int, int]:

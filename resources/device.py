@@ -1,6 +1,6 @@
 """The hardware that networks run on. torch is imported on first use, because that takes seconds."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,7 +42,7 @@ class Device:
             is_native = self.name == "cpu" and torch.cpu._is_avx512_bf16_supported()
         return torch.bfloat16 if is_native else torch.float32
 
-    def share(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    def share(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """A CPU gives each core an item of its own, so that none waits for another inside a layer."""
         import torch
 

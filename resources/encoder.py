@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from resources.attention import LastAttention
 
 SENTENCE_POOLINGS = {"mean": "mean", "mean_tokens": "mean", "cls": "cls", "cls_token": "cls"}
+_TOKENIZED_AT_ONCE = 256
 
 
 @dataclass
@@ -47,7 +50,13 @@ class Encoder:
             return np.empty((0, self._network.config.hidden_size), np.float32)
         pad_id = self._tokenizer.pad_token_id or 0
         pool = partial(self._pool, reader=self._attention if self._pooling == "entropy" else None)
-        return run_in_buckets(self._tokenize(texts), pool, device=self.device, pad_id=pad_id)
+        first, *later = (
+            texts[start : start + _TOKENIZED_AT_ONCE] for start in range(0, len(texts), _TOKENIZED_AT_ONCE)
+        )
+        # The tokenizer runs ahead of the network, so that a GPU does not wait for it.
+        with ThreadPoolExecutor(1) as ahead:
+            sequences = chain(self._tokenize(first), chain.from_iterable(ahead.map(self._tokenize, later)))
+            return run_in_buckets(sequences, pool, device=self.device, pad_id=pad_id)
 
     def explain(self, text: str) -> tuple[list[str], np.ndarray, np.ndarray]:
         """The text's tokens, their last-layer attention averaged over heads, and their entropy weights."""

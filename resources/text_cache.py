@@ -14,6 +14,8 @@ from resources.workers import Workers
 
 _PORTION_CHARS = 200_000
 """Text encoded between two saves: a minute's work for a slow model on a CPU."""
+_GPU_PORTION_CHARS = 10_000_000
+"""A GPU's batches are so large that a CPU's portion would leave them half empty."""
 
 _TABLES = """
 PRAGMA secure_delete = ON;
@@ -34,7 +36,13 @@ class TextCache:
     n_encoded: int = 0
 
     def vectors(
-        self, namespace: str, texts: Sequence[str], owners: Sequence[str], compute: Callable[[list[str]], np.ndarray]
+        self,
+        namespace: str,
+        texts: Sequence[str],
+        owners: Sequence[str],
+        compute: Callable[[list[str]], np.ndarray],
+        *,
+        is_on_gpu: bool = False,
     ) -> np.ndarray:
         """One float32 row per text. `compute` sees each distinct text that is not yet stored, once.
 
@@ -49,7 +57,7 @@ class TextCache:
             query = "SELECT vector FROM vectors WHERE key = ?"
             known = {text: row[0] for text, key in keys.items() for row in database.execute(query, [key])}
             missing = [text for text in keys if text not in known]
-            portions = _split_in_portions(missing)
+            portions = _split_in_portions(missing, _GPU_PORTION_CHARS if is_on_gpu else _PORTION_CHARS)
             shown = self.progress(portions, f"Reading {len(missing):,} new texts")
             for portion, computed in zip(shown, self.workers.map(compute, portions), strict=True):
                 rows = np.asarray(computed, np.float32)
@@ -79,11 +87,11 @@ class TextCache:
                 raise ResourceError(f"{self.path} is damaged. Delete it, and the texts are read again.") from None
 
 
-def _split_in_portions(texts: list[str]) -> list[list[str]]:
+def _split_in_portions(texts: list[str], size: int) -> list[list[str]]:
     """Similar lengths go together, which keeps the encoder's batches full."""
     portions: dict[int, list[str]] = {}
     n_chars = 0
     for text in sorted(texts, key=len):
-        portions.setdefault(n_chars // _PORTION_CHARS, []).append(text)
+        portions.setdefault(n_chars // size, []).append(text)
         n_chars += len(text)
     return list(portions.values())

@@ -36,7 +36,9 @@ def open_encoder(settings: NoteSettings, device: Device, run: Run) -> tuple[Enco
     """The study's encoder, and a function that calls it through the cache."""
     encoder = Encoder(locate_model(settings.encoder, root=run.study.root), device, settings.pooling)
     run.used_model(encoder.model.name, encoder.model.revision)
-    return encoder, lambda texts, owners: run.cache.vectors(encoder.namespace, texts, owners, encoder)
+    return encoder, lambda texts, owners: run.cache.vectors(
+        encoder.namespace, texts, owners, encoder, is_on_gpu=device.name != "cpu"
+    )
 
 
 @step(NoteEmbeddings, NoteTexts, NoteTemplates, group="notes", per="site", watch=watch_encoder)

@@ -120,7 +120,8 @@ def open_cached(parts: Mapping[str, bytes], device: Device, run: Run) -> "Read":
 
     def read(texts: Sequence[str], owners: Sequence[str]) -> np.ndarray:
         namespace = f"symptoms-1/{card.revision}/{card.digest}/{device.name}"
-        return run.cache.vectors(namespace, texts, owners, compute).reshape(len(texts), len(DOMAINS), len(STATES))
+        chances = run.cache.vectors(namespace, texts, owners, compute, is_on_gpu=device.name != "cpu")
+        return chances.reshape(len(texts), len(DOMAINS), len(STATES))
 
     return read
 

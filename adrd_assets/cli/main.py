@@ -1,5 +1,7 @@
 """The commands, and how any failure ends. Commands import what they need when called, so that --help is quick."""
 
+import atexit
+import gc
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -47,6 +49,9 @@ app.command()(models.models)
 
 
 def main() -> None:
+    # The libraries bring a million objects that never die. Searching them for garbage costs seconds, and again at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="adrd")
     except SystemExit:

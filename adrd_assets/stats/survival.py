@@ -124,8 +124,9 @@ def fit_cox(follow_up: pl.DataFrame, *, by: str, adjust: Sequence[str] = (), che
     try:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")  # lifelines' warnings quote the data; the errors are checked below
-            full, data = _fit(estimable, columns)
-            base, _ = _fit(follow_up, adjusters(follow_up, adjust))
+            data = _gather(estimable, columns)
+            full = _fit(data)
+            base = _fit(_gather(follow_up, adjusters(follow_up, adjust)))
             gain = float(full.log_likelihood_ - base.log_likelihood_)
             names = list(terms)
             logs, errors = full.params_[names].to_numpy(), full.standard_errors_[names].to_numpy()
@@ -145,19 +146,22 @@ def _test_proportional(fit: CoxPHFitter, data: pd.DataFrame, names: list[str]) -
     if len(data) > CHECKED_PATIENTS:
         data = data.sample(CHECKED_PATIENTS, random_state=0)
         try:
-            fit = CoxPHFitter().fit(data, "time", "event")
+            fit = _fit(data)
         except (ConvergenceError, np.linalg.LinAlgError):  # the sample lacks a rare category
             return None
     tested = proportional_hazard_test(fit, data, time_transform="km").summary["p"]
     return float(np.minimum(tested[names].min() * len(names), 1))
 
 
-def _fit(follow_up: pl.DataFrame, columns: dict[str, np.ndarray]) -> tuple[CoxPHFitter, pd.DataFrame]:
-    data = pd.DataFrame(
+def _gather(follow_up: pl.DataFrame, columns: dict[str, np.ndarray]) -> pd.DataFrame:
+    return pd.DataFrame(
         columns | {"time": follow_up["time"].to_numpy(), "event": follow_up["status"].to_numpy() == EVENT}
     )
+
+
+def _fit(data: pd.DataFrame) -> CoxPHFitter:
     try:
-        return CoxPHFitter().fit(data, "time", "event"), data
+        return CoxPHFitter().fit(data, "time", "event")
     except ConvergenceError:
         # Newton's first step overshoots on a category with a patient or two.
-        return CoxPHFitter().fit(data, "time", "event", fit_options={"step_size": 0.1}), data
+        return CoxPHFitter().fit(data, "time", "event", fit_options={"step_size": 0.1})

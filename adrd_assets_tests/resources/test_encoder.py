@@ -87,6 +87,7 @@ def test_bert_base_matches_the_plain_recipe_in_both_precisions(tmp_path):
 @pytest.mark.parametrize("pooling", ["entropy", "mean"])
 def test_a_vector_is_the_same_bits_in_any_company(tiny, dtype, pooling, monkeypatch):
     monkeypatch.setattr(batching, "BFLOAT16_CPU_BATCH_TOKENS", 256)
+    monkeypatch.setattr("resources.encoder._TOKENIZED_AT_ONCE", 4)
     encoder = Encoder(tiny, use(dtype), pooling)
     texts = write_texts([0, 1, 2, 2, 14, 14, 13, 30, 30, 29, 20, 62, 55, 200, 203])
     together = encoder(texts)
