@@ -1,14 +1,18 @@
 """Whole studies through the CLI, stage by stage, beside the published recipe.
 
-python -m benchmarks.study [PATIENTS...] [--notes] [--paper] [--keep FOLDER]
+python -m benchmarks.study [PATIENTS...] [--notes] [--paper] [--daemon] [--ehrapy PYTHON] [--keep FOLDER]
 """
 
 import argparse
+import shutil
+import subprocess
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
 from benchmarks.command import call_apart, time_adrd
+from benchmarks.daemon import time_daemon
 from benchmarks.recipe import time_recipe
 
 STAND_IN = "google-bert/bert-base-cased"
@@ -54,11 +58,19 @@ def score_study(study: Path) -> tuple[int, float]:
     return found.height, adjusted_rand_score(found["subtype"], found["cluster"])
 
 
-def measure(study: Path, patients: int, *, has_notes: bool, is_paper: bool) -> None:
+def time_ehrapy(study: Path, python: str) -> tuple[str, float, None]:
+    started = time.perf_counter()
+    ari = float(subprocess.check_output([python, Path(__file__).with_name("peer.py"), study]).split()[-1])
+    return f"ehrapy, from codes to clusters of ARI {ari:.2f}", time.perf_counter() - started, None
+
+
+def measure(study: Path, patients: int, options: argparse.Namespace) -> None:
+    has_notes = options.notes
     if not (study / "truth").exists():
         call_apart(write_study, study, patients, has_notes)
-    if is_paper:
-        (study / "study.yaml").write_text(f"preset: paper\nnotes: {{encoder: {STAND_IN}}}\n")
+    for earlier in ("private", "results", "watched"):
+        shutil.rmtree(study / earlier, ignore_errors=True)
+    (study / "study.yaml").write_text(f"preset: paper\nnotes: {{encoder: {STAND_IN}}}\n" if options.paper else "")
     # With notes, a whole run would add four more methods that the recipe has no part in.
     runs = [time_adrd("run", study, "clusters"), time_adrd("run", study, *(METHOD_A if has_notes else ()))]
     steps = sum((Counter(run.steps) for run in runs), Counter[str]())
@@ -71,6 +83,11 @@ def measure(study: Path, patients: int, *, has_notes: bool, is_paper: bool) -> N
     n_cohort, ari = call_apart(score_study, study)
     rows = [(stage, seconds, theirs.get(stage)) for stage, seconds in ours.items() if seconds]
     rows += [("all", total, sum(theirs.values())), ("`adrd run STUDY clusters` alone", runs[0].seconds, None)]
+    if options.ehrapy:
+        rows += [time_ehrapy(study, options.ehrapy)]
+    if options.daemon:
+        seconds = call_apart(time_daemon, study / "inbox", study / "watched")
+        rows += [("through `adrd ui`, from the files' arrival to the report", seconds, None)]
     rows += [("peak GiB", max(run.gibibytes for run in runs), peak)]
     print(f"\n| {patients:,} patients, {n_cohort:,} in the cohort, ARI {ari:.2f} | adrd, seconds | recipe |")
     print("|---|---:|---:|")
@@ -83,10 +100,12 @@ if __name__ == "__main__":
     parser.add_argument("patients", type=int, nargs="*", default=[1_000, 10_000, 100_000])
     parser.add_argument("--notes", action="store_true", help="add notes, and run method A with its validation")
     parser.add_argument("--paper", action="store_true", help="use the paper preset")
+    parser.add_argument("--daemon", action="store_true", help="time a whole default run through Dagster's daemon too")
+    parser.add_argument("--ehrapy", metavar="PYTHON", help="time ehrapy too, with the Python that has it and leidenalg")
     parser.add_argument(
         "--keep", type=Path, help="make the studies in this folder, and leave them there; an inbox is reused"
     )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for size in options.patients:
-            measure(Path(options.keep or scratch, str(size)), size, has_notes=options.notes, is_paper=options.paper)
+            measure(Path(options.keep or scratch, str(size)), size, options)

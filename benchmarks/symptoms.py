@@ -15,8 +15,8 @@ from adrd_assets.assets.symptom_model import describe_starter, locate_starter_en
 from adrd_assets.schemas.symptoms import DOMAINS
 from adrd_assets.settings.symptoms import SymptomSettings
 from adrd_assets.symptoms.accuracy import measure_accuracy
-from adrd_assets.symptoms.counting import list_sentences, read_texts
-from adrd_assets.symptoms.domains import NONE, read_answers
+from adrd_assets.symptoms.counting import list_sentences, name_states, read_texts
+from adrd_assets.symptoms.domains import IMPAIRED, NONE, read_answers, read_letters
 from adrd_assets.symptoms.fitting import Trainer
 from adrd_assets.symptoms.model import Reader
 from adrd_assets.text.network import Classifier, tokenize
@@ -26,6 +26,7 @@ from resources.device import Device
 from resources.models import load_network, load_tokenizer, locate_model
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "clinical_text"
+LABELS = Path(__file__).parent / "data" / "symptom_labels.csv"
 N_NOTES = 1700
 
 
@@ -38,18 +39,40 @@ def hold_back(rows: pl.DataFrame) -> np.ndarray:
     return np.array([hashlib.sha256(note.encode()).digest()[0] % 2 == 1 for note in rows["note_id"]])
 
 
+def read_wider_set() -> pl.DataFrame:
+    """Sentences from all kinds of note, most of which report no symptom."""
+    notes = (pl.read_csv(DATA / f"{name}.csv.gz", columns=["note_id", "text"]) for name in ("mtsamples", "aci_bench"))
+    found = [(note, s.start, s.end, s.text) for note, text in pl.concat(notes).rows() for s in split_sentences(text)]
+    place = ["note_id", "start", "end"]
+    rows = pl.read_csv(LABELS).join(pl.DataFrame(found, [*place, "text"], orient="row"), on=place)
+    return rows.hstack(name_states(read_letters(rows["labels"].to_list())))
+
+
 def show_accuracy(reader: Reader) -> None:
-    rows = pl.read_csv(DATA / "symptoms.csv")
-    labelled, answered = read_answers(rows.to_dicts()), read_texts(rows["text"].to_list(), reader)
-    notes = rows["note_id"].to_numpy()
-    is_unread = hold_back(rows)
-    for title, kept in {"Held-back half": is_unread, "Development half": ~is_unread, "All": is_unread | True}.items():
-        table = measure_accuracy(labelled[kept], answered[kept], notes[kept])
-        print(f"\n| {title}, {kept.sum()} sentences | Impaired: labels, F1 (95%) | Intact: labels, F1 (95%) |")
-        print("|---|---|---|")
-        for domain in ("mean", *DOMAINS) if title == "All" else ("mean",):
-            cells = table.filter(domain=domain).select("n_labelled", "f1", "ci_low", "ci_high").fill_null(np.nan)
-            print(f"| {domain} |", *("{}, {:.2f} ({:.2f}–{:.2f}) |".format(*row) for row in cells.rows()))
+    def score(rows: pl.DataFrame) -> pl.DataFrame:
+        states = read_texts(rows["text"].to_list(), reader)
+        return measure_accuracy(read_answers(rows.to_dicts()), states, rows["note_id"].to_numpy())
+
+    def show(title: str, table: pl.DataFrame) -> None:
+        cells = table.select("n_labelled", "f1", "ci_low", "ci_high").fill_null(np.nan)
+        print(f"| {title} |", *("{}, {:.2f} ({:.2f}–{:.2f}) |".format(*row) for row in cells.rows()))
+
+    rows, wider = pl.read_csv(DATA / "symptoms.csv"), read_wider_set()
+    print("| | Impaired: labels, F1 (95%) | Intact: labels, F1 (95%) |\n|---|---|---|")
+    for name, each in {"unread": rows.filter(hold_back(rows)), "read": rows.filter(~hold_back(rows))}.items():
+        show(f"mean, {name} half, {each.height} sentences", score(each).filter(domain="mean"))
+    for title, each in {"All": rows, "Wider set, unread half": wider.filter(hold_back(wider))}.items():
+        print(f"| **{title}, {each.height:,} sentences** | | |")
+        table = score(each)
+        for domain in ("mean", *DOMAINS):
+            show(domain, table.filter(domain=domain))
+    drawn = wider.filter(hold_back(wider), draw="random")
+    is_true = (read_answers(drawn.to_dicts()) == IMPAIRED).any(1)
+    is_found = (read_texts(drawn["text"].to_list(), reader) == IMPAIRED).any(1)
+    print(
+        f"\nOf {drawn.height} unread sentences drawn at random, {is_true.sum()} report an impairment. "
+        f"The model marks {(is_true & is_found).sum()} of them, and {(is_found & ~is_true).sum()} others."
+    )
 
 
 def show_labels(reader: Reader) -> None:
