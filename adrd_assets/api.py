@@ -11,7 +11,7 @@ from adrd_assets.audit import log
 from adrd_assets.errors import InputError
 from adrd_assets.graph import catalog
 from adrd_assets.graph.failures import Problem
-from adrd_assets.graph.refresh import locked, merge_problems, refresh
+from adrd_assets.graph.refresh import locked, refresh
 from adrd_assets.graph.study import Study
 from adrd_assets.progress import console
 from resources.errors import ResourceError
@@ -23,8 +23,7 @@ def run(study: str | PathLike[str], *assets: str) -> Path:
     """Bring the named assets (default: all) and their ancestors up to date, and return the report's path."""
     opened = Study.open(Path(study))
     outcome = refresh(opened, assets)
-    if outcome.bad_sites:
-        raise merge_problems(list(outcome.bad_sites.values()))
+    outcome.raise_for_bad_sites()
     if not outcome.n_runs:
         console.print("Already up to date.")
     return opened.folder.results / "report.html"

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+from benchmarks.public_data import PUBLIC_DATA
+
 PASSWORD = "s3cret@:/word"
 
 
@@ -19,9 +20,9 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def shared_data():
-    if not SHARED_DATA.is_dir():
-        pytest.skip("needs the outside data sets in ../shared/data")
-    return SHARED_DATA
+    if not PUBLIC_DATA.is_dir():
+        pytest.skip("needs the public data sets of benchmarks/data/README.md")
+    return PUBLIC_DATA
 
 
 @pytest.fixture(scope="module")

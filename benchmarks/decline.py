@@ -24,8 +24,8 @@ from adrd_assets.decline.screening import rank_patients
 from adrd_assets.decline.starter import fit_default_model, read_starter
 from adrd_assets.settings.sections import HeaderSettings
 from adrd_assets.stats.discrimination import measure_discrimination
+from benchmarks.public_data import CLINICAL_TEXT
 
-TEXT = Path(__file__).parents[2] / "shared" / "data" / "clinical_text"
 ADRD = [sys.executable, "-m", "adrd_assets"]
 
 
@@ -39,13 +39,13 @@ def is_unread(note_id: str) -> bool:
 
 
 def list_real_sections() -> pl.DataFrame:
-    notes = pl.read_csv(TEXT / "mtsamples.csv.gz")["note_id", "text"]
+    notes = pl.read_csv(CLINICAL_TEXT / "mtsamples.csv.gz")["note_id", "text"]
     rows = [(note, text[each.start : each.end]) for note, text in notes.iter_rows() for each in split_note(text)]
     return pl.DataFrame(rows, schema=["note_id", "text"], orient="row")
 
 
 def measure(scorers: dict[str, Scorer]) -> None:
-    labelled, rows = pl.read_csv(TEXT / "decline.csv"), []
+    labelled, rows = pl.read_csv(CLINICAL_TEXT / "decline.csv"), []
     unread = np.array([is_unread(note) for note in labelled["note_id"]])
     for name, scorer in scorers.items():
         scores, cells = scorer(labelled["text"].to_list()), [name]
@@ -106,7 +106,7 @@ def top() -> None:
 
 def screening() -> None:
     """Records made of real sections: those labelled 0, and those of notes that never name a cognitive disorder."""
-    labelled, sections, model = pl.read_csv(TEXT / "decline.csv"), list_real_sections(), fit_default_model()
+    labelled, sections, model = pl.read_csv(CLINICAL_TEXT / "decline.csv"), list_real_sections(), fit_default_model()
     is_named = pl.col("text").str.contains("(?i)dement|alzheim|aricept|namenda|memory (loss|diff|prob)|neuropsycholog")
     plain = sections.filter(~is_named.any().over("note_id"), ~pl.col("note_id").is_in(labelled["note_id"].implode()))
     negatives = [*plain["text"], *labelled.filter(decline=0)["text"]]
@@ -158,7 +158,7 @@ def speed() -> None:
     """`adrd text decline` on distinct texts, from its start to its end."""
     pools = {
         "unfiltered": list_real_sections()["text"],
-        "mostly with a keyword": pl.read_csv(TEXT / "decline.csv")["text"],
+        "mostly with a keyword": pl.read_csv(CLINICAL_TEXT / "decline.csv")["text"],
     }
     rows = []
     for name, size in (("unfiltered", 25_000), ("unfiltered", 100_000), ("mostly with a keyword", 100_000)):

@@ -20,11 +20,10 @@ import torch
 from scipy.special import softmax
 from scipy.stats import differential_entropy
 
+from benchmarks.public_data import MTSAMPLES
 from resources.device import Device
 from resources.encoder import Encoder
 from resources.models import ModelFiles, load_network, load_tokenizer, locate_model
-
-MTSAMPLES = Path(__file__).resolve().parents[2] / "shared" / "data" / "clinical_text" / "mtsamples.csv.gz"
 
 
 def make_reference(model: ModelFiles, device: str = "cpu") -> Callable[[Sequence[str]], np.ndarray]:

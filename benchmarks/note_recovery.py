@@ -21,12 +21,12 @@ from adrd_assets.schemas.vectors import to_matrix
 from adrd_assets.settings.study import Settings
 from adrd_assets.subtypes.methods.base import Points
 from adrd_assets.subtypes.methods.ward import ward
+from benchmarks.public_data import MTSAMPLES
 from resources.device import Device
 from resources.encoder import Encoder
 from resources.models import locate_model
 from resources.text_cache import TextCache
 
-MTSAMPLES = Path(__file__).resolve().parents[2] / "shared" / "data" / "clinical_text" / "mtsamples.csv.gz"
 HEART, BONE, NERVE, GUT = "Cardiovascular / Pulmonary", "Orthopedic", "Neurology", "Gastroenterology"
 WOMB, URINE, EYE = "Obstetrics / Gynecology", "Urology", "Ophthalmology"
 EAR, MIND, BLOOD = "ENT - Otolaryngology", "Psychiatry / Psychology", "Hematology - Oncology"

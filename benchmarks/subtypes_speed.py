@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 
-from adrd_assets.subtypes.ward import ward_linkage
+from adrd_assets.stats.ward import ward_linkage
 from benchmarks.planted_views import judge_trial, plant_features, try_features
 from resources.workers import Workers, one_blas_thread
 

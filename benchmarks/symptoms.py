@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from adrd_assets.assets.symptom_model import describe_starter, locate_starter_encoder, open_reader
+from adrd_assets.assets.symptom_reader import describe_starter, locate_starter_encoder, open_reader
 from adrd_assets.schemas.symptoms import DOMAINS
 from adrd_assets.settings.symptoms import SymptomSettings
 from adrd_assets.symptoms.accuracy import measure_accuracy
@@ -22,10 +22,10 @@ from adrd_assets.symptoms.model import Reader
 from adrd_assets.text.network import Classifier, tokenize
 from adrd_assets.text.sentences import split_sentences
 from adrd_assets.text.training import Recipe
+from benchmarks.public_data import CLINICAL_TEXT
 from resources.device import Device
 from resources.models import load_network, load_tokenizer, locate_model
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "clinical_text"
 LABELS = Path(__file__).parent / "data" / "symptom_labels.csv"
 N_NOTES = 1700
 
@@ -41,7 +41,10 @@ def hold_back(rows: pl.DataFrame) -> np.ndarray:
 
 def read_wider_set() -> pl.DataFrame:
     """Sentences from all kinds of note, most of which report no symptom."""
-    notes = (pl.read_csv(DATA / f"{name}.csv.gz", columns=["note_id", "text"]) for name in ("mtsamples", "aci_bench"))
+    notes = (
+        pl.read_csv(CLINICAL_TEXT / f"{name}.csv.gz", columns=["note_id", "text"])
+        for name in ("mtsamples", "aci_bench")
+    )
     found = [(note, s.start, s.end, s.text) for note, text in pl.concat(notes).rows() for s in split_sentences(text)]
     place = ["note_id", "start", "end"]
     rows = pl.read_csv(LABELS).join(pl.DataFrame(found, [*place, "text"], orient="row"), on=place)
@@ -57,7 +60,7 @@ def show_accuracy(reader: Reader) -> None:
         cells = table.select("n_labelled", "f1", "ci_low", "ci_high").fill_null(np.nan)
         print(f"| {title} |", *("{}, {:.2f} ({:.2f}–{:.2f}) |".format(*row) for row in cells.rows()))
 
-    rows, wider = pl.read_csv(DATA / "symptoms.csv"), read_wider_set()
+    rows, wider = pl.read_csv(CLINICAL_TEXT / "symptoms.csv"), read_wider_set()
     print("| | Impaired: labels, F1 (95%) | Intact: labels, F1 (95%) |\n|---|---|---|")
     for name, each in {"unread": rows.filter(hold_back(rows)), "read": rows.filter(~hold_back(rows))}.items():
         show(f"mean, {name} half, {each.height} sentences", score(each).filter(domain="mean"))
@@ -77,7 +80,7 @@ def show_accuracy(reader: Reader) -> None:
 
 def show_labels(reader: Reader) -> None:
     """What a site gains from its labels, with the development half in their place. This model is thrown away."""
-    rows = pl.read_csv(DATA / "symptoms.csv")
+    rows = pl.read_csv(CLINICAL_TEXT / "symptoms.csv")
     own, test = rows.filter(~hold_back(rows)), rows.filter(hold_back(rows))
     files, settings = locate_starter_encoder(Path()), SymptomSettings()
     labelled = own["text"].to_list(), read_answers(own.to_dicts()), own["note_id"].to_list()
@@ -97,13 +100,13 @@ def clock(work: Callable[[], object]) -> float:
 
 
 def show_speed(reader: Reader) -> None:
-    texts = pl.read_csv(DATA / "symptoms.csv")["text"].to_list()
+    texts = pl.read_csv(CLINICAL_TEXT / "symptoms.csv")["text"].to_list()
     bert = locate_model("google-bert/bert-base-cased", root=Path())
     network, sequences = Classifier(load_network(bert), 2, pooling="cls").eval(), tokenize(load_tokenizer(bert), texts)
     reader(texts[:20]), reader.run(sequences[:20], network)
     # Eight passes are one pass eight times. Both sides use the same batching.
     ours, theirs = clock(lambda: reader(texts)), 8 * clock(lambda: reader.run(sequences, network))
-    reports = pl.read_csv(DATA / "mtsamples.csv.gz")
+    reports = pl.read_csv(CLINICAL_TEXT / "mtsamples.csv.gz")
     splitting = clock(lambda: [split_sentences(text) for text in reports["text"]])
     # Visits, not operations, and with no credit for sentences that repeat.
     visits = reports.filter(pl.col("text").str.contains("HISTORY OF PRESENT|HX:|SUBJECTIVE"))

@@ -65,8 +65,8 @@ def read(study: StudyFolder, task: str) -> list[Label]:
 
 
 def forget(study: StudyFolder, patients: Iterable[tuple[str, str]]) -> int:
-    """Erase every label of these (site, patient_id), and say how many there were."""
-    gone, n_erased = set(patients), 0
+    """Erase every label of these (site, patient_id), or of their ids with no site, and say how many there were."""
+    gone, n_erased = {(place, patient_id) for site, patient_id in patients for place in (site, "")}, 0
     for task in TASKS:
         if list_files(study, task):
             with _lock(study):

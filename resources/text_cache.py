@@ -14,7 +14,7 @@ from resources.workers import Workers
 
 _PORTION_CHARS = 200_000
 """Text encoded between two saves: a minute's work for a slow model on a CPU."""
-_GPU_PORTION_CHARS = 10_000_000
+_GPU_PORTION_CHARS = 2_000_000
 """A GPU's batches are so large that a CPU's portion would leave them half empty."""
 
 _TABLES = """

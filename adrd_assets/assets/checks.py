@@ -4,12 +4,12 @@ import polars as pl
 
 from adrd_assets.graph.checks import Outcome, Tables, check
 from adrd_assets.graph.validation import count_rows
+from adrd_assets.schemas.validation import MIN_JACCARD
 
 _MOST_UNMAPPED = 0.05
 _MOST_LOST = 0.5
 _MOST_SHRINKAGE = 0.05
 _MOST_DRIFT = 0.2
-_LEAST_JACCARD = 0.75
 
 
 @check("code_coverage")
@@ -48,7 +48,7 @@ def drift(new: Tables, old: Tables) -> Outcome:
 @check("cluster_validation")
 def stability(new: Tables, _old: Tables) -> Outcome:
     """Each headline clustering comes back in bootstrap samples, at a mean Jaccard of 0.75 or more."""
-    unstable = new["cluster_validation"].filter("is_headline", pl.col("jaccard") < _LEAST_JACCARD).collect()["view"]
+    unstable = new["cluster_validation"].filter("is_headline", pl.col("jaccard") < MIN_JACCARD).collect()["view"]
     return Outcome(unstable.is_empty(), " ".join(f"The {view} clusters are unstable." for view in unstable))
 
 

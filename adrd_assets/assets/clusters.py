@@ -25,10 +25,10 @@ def clusters(
     seed: int,
     run: Run,
 ) -> tuple[pl.DataFrame, ...]:
+    from adrd_assets.stats.ward import EXACT_ROWS, SUMMARY_ROWS
     from adrd_assets.subtypes.clusters import FITTED_FEATURES, cluster_sample, count_needed
     from adrd_assets.subtypes.samples import sample_codes, sample_features, sample_notes
     from adrd_assets.subtypes.shortfall import explain_shortfall
-    from adrd_assets.subtypes.ward import EXACT_ROWS, SUMMARY_ROWS
 
     needed = count_needed(settings, privacy.min_cell)
     if not cohort_flow.filter(pl.col("position") == pl.col("position").max())["n_remaining"].sum():

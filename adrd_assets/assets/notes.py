@@ -37,7 +37,7 @@ def open_encoder(settings: NoteSettings, device: Device, run: Run) -> tuple[Enco
     encoder = Encoder(locate_model(settings.encoder, root=run.study.root), device, settings.pooling)
     run.used_model(encoder.model.name, encoder.model.revision)
     return encoder, lambda texts, owners: run.cache.vectors(
-        encoder.namespace, texts, owners, encoder, is_on_gpu=device.name != "cpu"
+        encoder.namespace, texts, owners, encoder, is_on_gpu=device.name == "cuda"
     )
 
 

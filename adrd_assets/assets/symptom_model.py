@@ -1,21 +1,20 @@
-"""The study's symptom model: choosing it, training it on new labels, measuring it and opening it."""
+"""The study's symptom model: choosing it, training it on new labels and measuring it."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
 import polars as pl
 
 from adrd_assets import __version__
-from adrd_assets.errors import InputError, Unavailable
+from adrd_assets.assets.symptom_reader import describe_starter, is_starter_encoder, locate_starter_encoder, open_cached
+from adrd_assets.errors import Unavailable
 from adrd_assets.graph.step import Run, step
 from adrd_assets.progress import console
 from adrd_assets.schemas.base import PATIENT, Weights
 from adrd_assets.schemas.symptoms import (
     DOMAINS,
-    STATES,
     SymptomAccuracy,
     SymptomAgreement,
     SymptomModel,
@@ -23,7 +22,7 @@ from adrd_assets.schemas.symptoms import (
 )
 from adrd_assets.settings.loading import load_settings
 from adrd_assets.settings.symptoms import SymptomSettings
-from adrd_assets.symptoms.card import PART, STARTER_ENCODER, Card, hash_starter, read_starter_fingerprint
+from adrd_assets.symptoms.card import PART, STARTER_ENCODER, Card, hash_starter
 from resources import labels
 from resources.device import Device
 from resources.errors import ResourceError
@@ -31,24 +30,29 @@ from resources.files import hash_json
 from resources.models import ModelFiles, list_local_files, load_network, load_tokenizer, locate_model
 from resources.study_folder import StudyFolder
 
-if TYPE_CHECKING:
-    from adrd_assets.symptoms.counting import Read
-    from adrd_assets.symptoms.model import Reader
-
 NO_NOTES = "No patient in the symptom cohort has a note that is long enough."
 _TRAINING_SETTINGS = {"separate_models", "trials", "epochs", "batch_size", "learning_rate", "patience"}
 
 
-def watch_model(study: StudyFolder, site: str) -> Sequence[Path]:
+def watch_model(study: StudyFolder, site: str) -> Sequence[Path | str]:
     settings = load_settings(study.root)
     names = (settings.symptoms.encoder, settings.symptoms.starter_encoder, settings.notes.encoder)
     folders = (list_local_files(name, root=study.root) for name in names if name)
-    return [*labels.list_files(study, "sentences"), *(file for files in folders for file in files)]
+    return [
+        *labels.list_files(study, "sentences"),
+        *(file for files in folders for file in files),
+        settings.notes.encoder,
+    ]
 
 
 @step(SymptomModel, SymptomTraining, SymptomAccuracy, SymptomAgreement, group="symptoms", watch=watch_model)
 def symptom_model(
-    symptom_cohort: pl.DataFrame, patients: pl.LazyFrame, settings: SymptomSettings, seed: int, device: Device, run: Run
+    symptom_cohort: pl.DataFrame,
+    patients: pl.LazyFrame,
+    settings: SymptomSettings,
+    seed: int,
+    device: Device,
+    run: Run,
 ) -> tuple[pl.DataFrame, ...]:
     if symptom_cohort.is_empty():
         raise Unavailable(NO_NOTES)
@@ -77,61 +81,12 @@ def symptom_model(
     )
 
 
-def locate_starter_encoder(root: Path, *, named: str | None = None, notes_encoder: str = STARTER_ENCODER) -> ModelFiles:
-    """The encoder under the starter model. A copy that the note analysis uses spares a second one."""
-    has_copy = named is None and list_local_files(notes_encoder, root=root)
-    if has_copy and _is_starter_encoder(files := locate_model(notes_encoder, root=root)):
-        return files
-    if not _is_starter_encoder(files := locate_model(named or STARTER_ENCODER, root=root)):
-        raise InputError(
-            f"{files.name} is not the version of {STARTER_ENCODER} that the starter model is built on. Name a copy of"
-            " that in symptoms.starter_encoder, or train another model by naming it in symptoms.encoder."
-        )
-    return files
-
-
-def describe_starter(files: ModelFiles) -> Card:
-    return Card("starter", files.name, files.revision, hash_starter())
-
-
-def open_reader(card: Card, parts: Mapping[str, bytes], device: Device, root: Path) -> "Reader":
-    from adrd_assets.symptoms.model import Reader, restore
-    from resources.batching import run_in_buckets
-
-    files = locate_model(card.encoder, root=root)
-    if files.revision != card.revision and not (card.kind in ("starter", "continued") and _is_starter_encoder(files)):
-        raise InputError(f"{card.encoder} has changed since the symptom model was trained on it. Restore that version.")
-    tokenizer = load_tokenizer(files)
-    run = partial(run_in_buckets, device=device, pad_id=tokenizer.pad_token_id or 0)
-    return Reader(restore(card, parts, partial(load_network, files)), tokenizer, run).to(device.name)
-
-
-def open_cached(parts: Mapping[str, bytes], device: Device, run: Run) -> "Read":
-    """Reads through the study's cache, and loads the networks only for a sentence that is not in it."""
-    card = Card.from_bytes(parts[PART])
-    run.used_model(card.encoder, card.revision)
-    run.used_model(f"symptom model ({card.kind})", card.digest)
-    open_own, opened = partial(open_reader, card, parts, device, run.study.root), list["Reader"]()
-
-    def compute(texts: list[str]) -> np.ndarray:
-        # Not `functools.cache`, which cannot be sent to a Dask worker.
-        opened[:] = opened or [open_own()]
-        return opened[0](texts).reshape(len(texts), -1)
-
-    def read(texts: Sequence[str], owners: Sequence[str]) -> np.ndarray:
-        namespace = f"symptoms-1/{card.revision}/{card.digest}/{device.name}"
-        chances = run.cache.vectors(namespace, texts, owners, compute, is_on_gpu=device.name != "cpu")
-        return chances.reshape(len(texts), len(DOMAINS), len(STATES))
-
-    return read
-
-
 def _fit_or_reuse(
     training: pl.DataFrame, settings: SymptomSettings, seed: int, device: Device, run: Run
 ) -> dict[str, bytes]:
     files = _locate_encoder(settings, run)
     kind: Any = "continued" if training.height else "starter"
-    if settings.separate_models or (settings.encoder and not _is_starter_encoder(files)):
+    if settings.separate_models or (settings.encoder and not is_starter_encoder(files)):
         kind = "separate" if settings.separate_models else "shared"
     run.track(params={"model": kind})
     if kind == "starter":
@@ -192,10 +147,3 @@ def _locate_encoder(settings: SymptomSettings, run: Run) -> ModelFiles:
             f"The symptom model is built on {STARTER_ENCODER}, which could not be had. Set symptoms.starter_encoder to"
             " that name once there is a connection, or to a folder that holds a copy."
         ) from None
-
-
-@cache
-def _is_starter_encoder(files: ModelFiles) -> bool:
-    from adrd_assets.text.weights import fingerprint
-
-    return fingerprint(load_network(files)) == read_starter_fingerprint()

@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from adrd_assets.assets.symptom_model import NO_NOTES, open_cached
+from adrd_assets.assets.symptom_model import NO_NOTES
+from adrd_assets.assets.symptom_reader import open_cached
 from adrd_assets.errors import Unavailable
 from adrd_assets.graph.step import Run, step
 from adrd_assets.schemas import symptoms as tables

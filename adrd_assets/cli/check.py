@@ -21,9 +21,7 @@ def check(path: StudyArgument) -> None:
 
     study = Study.open(path)
     problems, counts = [], Counter[str]()
-    if not study.wanted_sites():
-        raise InputError(f"{study.folder.inbox} holds no extract. Put each site's files in inbox/<site>/<extract>/.")
-    for site in study.wanted_sites():
+    for site in study.require_sites():
         _say([f"Site {site}"])
         try:
             counts += _check_site(study, site)

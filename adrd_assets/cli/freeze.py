@@ -20,7 +20,7 @@ def list_frozen(study: "StudyFolder") -> dict[int, Path]:
 def freeze(study: StudyArgument) -> None:
     """Save today's subtypes as a numbered model that refreshes leave alone. Prints its folder."""
     from adrd_assets.audit import log
-    from adrd_assets.graph.refresh import locked, merge_problems, refresh
+    from adrd_assets.graph.refresh import locked, refresh
     from adrd_assets.graph.study import Study
     from adrd_assets.schemas.base import Weights
     from adrd_assets.schemas.clusters import CLUSTERING
@@ -29,9 +29,7 @@ def freeze(study: StudyArgument) -> None:
 
     opened = Study.open(study)
     with locked(opened):
-        outcome = refresh(opened, ("cluster_model", "cluster_validation", "cluster_names"))
-        if outcome.bad_sites:
-            raise merge_problems(list(outcome.bad_sites.values()))
+        refresh(opened, ("cluster_model", "cluster_validation", "cluster_names")).raise_for_bad_sites()
         parts = Weights.to_parts(opened.scan("cluster_model").collect())
         model = Model.from_files(parts)
         if not model.placers:

@@ -27,7 +27,7 @@ def symptoms(file: FileArgument, study: StudyOption = None) -> None:
     """Print impaired, intact or none for seven domains, one row for each row of FILE."""
     import polars as pl
 
-    from adrd_assets.assets.symptom_model import describe_starter, locate_starter_encoder, open_reader
+    from adrd_assets.assets.symptom_reader import describe_starter, locate_starter_encoder, open_reader
     from adrd_assets.progress import console, track
     from adrd_assets.symptoms.card import PART, Card
     from adrd_assets.symptoms.counting import name_states, read_texts
@@ -50,7 +50,7 @@ def symptoms(file: FileArgument, study: StudyOption = None) -> None:
 
 def _refresh_model(study: Path) -> tuple[Path, "Device", dict[str, bytes]]:
     """The study's model as of its latest labels; the starter, if it has no notes."""
-    from adrd_assets.assets.symptom_model import describe_starter, locate_starter_encoder
+    from adrd_assets.assets.symptom_reader import describe_starter, locate_starter_encoder
     from adrd_assets.graph.refresh import refresh
     from adrd_assets.graph.study import Study
     from adrd_assets.schemas.base import Weights

@@ -16,7 +16,8 @@ def fit_baselines(texts: Sequence[str], labels: Sequence[int], *, seed: int) -> 
     """For each baseline, a function from texts to scores between 0 and 1. The SVM's margin is 0 at a score of 0.5."""
     from xgboost import XGBClassifier
 
-    vectoriser = TfidfVectorizer(token_pattern=r"\w+|\S", sublinear_tf=True).fit(texts)
+    vectoriser = TfidfVectorizer(token_pattern=r"\w+|\S", sublinear_tf=True)
+    weights = vectoriser.fit_transform(texts)
     models = {
         "logistic regression": LogisticRegression(C=10, max_iter=1000),
         "random forest": RandomForestClassifier(200, random_state=seed),
@@ -25,7 +26,7 @@ def fit_baselines(texts: Sequence[str], labels: Sequence[int], *, seed: int) -> 
     }
 
     def fit(model: LogisticRegression) -> Scorer:
-        model.fit(vectoriser.transform(texts), labels)
+        model.fit(weights, labels)
         if isinstance(model, LinearSVC):
             return lambda others: expit(model.decision_function(vectoriser.transform(others)))
         return lambda others: model.predict_proba(vectoriser.transform(others))[:, 1]

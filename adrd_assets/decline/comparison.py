@@ -17,7 +17,7 @@ from adrd_assets.decline.starter import fit_default_model
 from adrd_assets.progress import track
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.decline import DeclineCurves, DeclineKeywords, DeclineMetrics
-from adrd_assets.stats.discrimination import bin_curves, measure_discrimination
+from adrd_assets.stats.discrimination import bin_scores, measure_discrimination
 
 if TYPE_CHECKING:
     from adrd_assets.decline.network import Network
@@ -88,7 +88,7 @@ def measure_models(
         flagged, found = int((scores >= threshold).sum()), int((labels & (scores >= threshold)).sum())
         at_threshold = (flagged, found, found / flagged if flagged else None, found / areas.n_positive)
         metrics.append((name, model, areas.n_positive, areas.n, *areas.auroc, *areas.auprc, *at_threshold))
-        bands = bin_curves(labels, scores, bins=100, min_count=min_cell)
+        bands = bin_scores(labels, scores, bins=100, min_count=min_cell)
         curves.append(bands.with_columns(set=pl.lit(name), model=pl.lit(model)).select(curves[0].columns))
     table = pl.DataFrame(metrics, schema=DeclineMetrics.polars_schema(), orient="row")
     return table.fill_nan(None), pl.concat(curves, how="vertical_relaxed")

@@ -34,6 +34,10 @@ class Refreshed:
     bad_sites: dict[str, Problem] = field(default_factory=dict)
     """Sites whose extracts could not be read. The rest of the study was refreshed without their news."""
 
+    def raise_for_bad_sites(self) -> None:
+        if self.bad_sites:
+            raise merge_problems(list(self.bad_sites.values()))
+
 
 def refresh(
     study: Study,
@@ -106,12 +110,7 @@ def _wait_for_copies(study: Study) -> None:
 
 
 def _drop_removed_sites(study: Study) -> bool:
-    wanted = study.wanted_sites()
-    if not wanted:
-        raise InputError(
-            f"{study.folder.inbox} holds no extract. Put each site's files in inbox/<site>/<extract>/, "
-            "such as inbox/clinic/2026-01/patients.csv."
-        )
+    wanted = study.require_sites()
     if POOLED in wanted:
         raise InputError(f"inbox/{POOLED}: that name stands for all sites together. Rename the folder.")
     removed = sorted(set(study.store.partitions("patients")) - set(wanted))

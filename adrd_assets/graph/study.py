@@ -49,6 +49,14 @@ class Study:
         in_databases = (site for site, own in self.settings.extracts.sites.items() if own.database)
         return sorted({*self.folder.sites(), *in_databases})
 
+    def require_sites(self) -> list[str]:
+        if wanted := self.wanted_sites():
+            return wanted
+        raise InputError(
+            f"{self.folder.inbox} holds no extract. Put each site's files in inbox/<site>/<extract>/, "
+            "such as inbox/clinic/2026-01/patients.csv."
+        )
+
     def loaded_sites(self) -> list[str]:
         """Sites whose extracts have been read. One whose newest extract is bad keeps its last good tables."""
         source = catalog.producer("patients")

@@ -76,6 +76,8 @@ class Desk:
         self._shown[task, key] = passage
         note = self.records.read_note(*(passage[name] for name in _PASSAGE[:3])) if "start" in passage else ""
         start, end = passage.get("start", 0), passage.get("end", 0)
+        if not "".join(passage["text"].split()).endswith("".join(note[start:end].split()) or "\n"):
+            note = ""  # amended since the queue was made
         return {
             "key": key,
             "before": note[max(start - CONTEXT_CHARS, 0) : start],

@@ -43,14 +43,14 @@ def link_rows(rows: pl.DataFrame, notes: pl.DataFrame, *, file: str) -> pl.DataF
 
     A row that names no patient and no note of the study has no site, and its note or text stands for its patient.
     """
-    fits = [(pl.col(name) == "") | (pl.col(name) == pl.col(f"{name}_found")) for name in (*PATIENT, "note_id")]
-    matches = [
+    fits = [(pl.col(name) == "") | (pl.col(name) == pl.col(f"{name}_found")) for name in PATIENT]
+    by_note, by_patient = [
         rows.join(notes, on=key, suffix="_found", coalesce=False)
         .filter(*fits)
         .select("row", "site_found", "patient_id_found")
         for key in ("note_id", "patient_id")
     ]
-    found = pl.concat(matches).unique().sort("row")
+    found = pl.concat([by_note, by_patient.join(by_note, on="row", how="anti")]).unique().sort("row")
     if (unclear := found.filter(pl.col("row").is_duplicated())).height:
         raise InputError(f"{file}, column site, row {unclear['row'][0]}: several sites have these ids. Name the site.")
     linked = rows.join(found, on="row", how="left", maintain_order="left")

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from adrd_assets.stats.axes import find_principal_axes
-from adrd_assets.subtypes.ward import average_rows
+from adrd_assets.stats.ward import average_rows
 
 PRINCIPAL_AXES = 20
 MIN_PROVIDER_NOTES = 5

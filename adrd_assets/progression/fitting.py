@@ -24,7 +24,7 @@ from adrd_assets.progression.states import (
 from adrd_assets.progression.training import Trained, train_network
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.settings.trajectories import TrajectorySettings
-from adrd_assets.subtypes.ward import average_rows, find_nearest
+from adrd_assets.stats.ward import average_rows, find_nearest
 
 CLUSTERED_PREFIXES = 5000
 STABILITY_PREFIXES = 1200

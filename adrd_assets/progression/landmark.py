@@ -6,7 +6,7 @@ import polars as pl
 from adrd_assets.progression.evaluation import HORIZON_DAYS, LANDMARK_HALF_YEARS
 from adrd_assets.progression.sequences import CONVERTED, PREFIX_DAYS, STATUS, YEAR_DAYS
 from adrd_assets.schemas.base import PATIENT
-from adrd_assets.stats.discrimination import bin_curves
+from adrd_assets.stats.discrimination import bin_scores
 from adrd_assets.stats.survival import cumulative_incidence, fit_cox
 
 YEARS = np.arange(0, 5.5, 0.5).tolist()
@@ -50,7 +50,7 @@ def calibrate(follow_up: pl.DataFrame, *, min_cell: int) -> pl.DataFrame:
     horizon = HORIZON_DAYS / YEAR_DAYS
     ranked = follow_up.sort("risk", descending=True, maintain_order=True)
     in_time = (ranked["status"] == CONVERTED) & (ranked["time"] <= horizon)
-    bands = bin_curves(in_time, ranked["risk"], bins=RISK_BANDS, min_count=min_cell)
+    bands = bin_scores(in_time, ranked["risk"], bins=RISK_BANDS, min_count=min_cell)
     banded = ranked.with_columns(band=np.repeat(bands["band"], bands["n"]))
     observed = cumulative_incidence(banded, by="band", times=[horizon]).select("band", observed="estimate")
     return (

@@ -12,7 +12,7 @@ from adrd_assets.progression.network import Network, encode
 from adrd_assets.progression.sequences import Sequences
 from adrd_assets.progression.states import align
 from adrd_assets.schemas.base import Weights
-from adrd_assets.subtypes.ward import find_nearest
+from adrd_assets.stats.ward import find_nearest
 
 
 class Model(NamedTuple):

@@ -8,9 +8,9 @@ import polars as pl
 from scipy.linalg import orthogonal_procrustes
 from sklearn.metrics import adjusted_rand_score
 
+from adrd_assets.stats.ward import average_rows, find_nearest, ward_linkage
 from adrd_assets.subtypes.methods.base import Points
 from adrd_assets.subtypes.methods.ward import ward
-from adrd_assets.subtypes.ward import average_rows, find_nearest, ward_linkage
 
 CANDIDATE_STATES = range(4, 7)
 SMALLEST_SHARE = 0.02

@@ -5,6 +5,9 @@ from adrd_assets.schemas.clusters import CLUSTERING, VIEWS, ClusteringTable
 
 VERDICTS = ("supported", "weak", "none")
 
+MIN_JACCARD = 0.75
+"""The mean overlap with bootstrap clusters at which a clustering counts as stable."""
+
 
 class ClusterValidation(ClusteringTable):
     """The verdict on every view and method, with the evidence for it."""

@@ -62,7 +62,7 @@ def measure_discrimination(
     return Discrimination(Interval(*auroc), Interval(*auprc), n, n_positive)
 
 
-def bin_curves(labels: ArrayLike, scores: ArrayLike, *, bins: int = 20, min_count: int = 1) -> pl.DataFrame:
+def bin_scores(labels: ArrayLike, scores: ArrayLike, *, bins: int = 20, min_count: int = 1) -> pl.DataFrame:
     """ROC, precision-recall and calibration curves as one row per band of scores, from the highest band down.
 
     Bands are quantiles, merged until each holds either none or at least `min_count` of each class, so the table

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from adrd_assets.errors import Unavailable
 from adrd_assets.schemas.base import PATIENT
 from adrd_assets.schemas.symptoms import DOMAINS, DifferentialDiagnosis
-from adrd_assets.stats.discrimination import bin_curves, measure_discrimination
+from adrd_assets.stats.discrimination import bin_scores, measure_discrimination
 
 DIAGNOSES = ("AD", "DLB", "FTD", "PD", "PPA", "VCI")
 MEAN, DIFFERENCE = "mean", "difference"
@@ -50,7 +50,7 @@ def tell_apart(cohort: pl.DataFrame, counts: Mapping[str, pl.DataFrame], *, min_
             labels = {"counts": pl.lit(source), "diagnosis": pl.lit(name)}
             found = measure_discrimination(truth == number, scores[:, number], resamples=1000, seed=seed)
             rows.append((source, name, found.n_positive, *found.auroc))
-            curves.append(bin_curves(truth == number, scores[:, number], min_count=min_cell).with_columns(**labels))
+            curves.append(bin_scores(truth == number, scores[:, number], min_count=min_cell).with_columns(**labels))
             # With two diagnoses there is one row, for the second.
             slope = slopes[number] if len(names) > 2 else slopes[0] * (2 * number - 1)
             weights.append(pl.DataFrame({"domain": DOMAINS, "coefficient": slope}).with_columns(**labels))

@@ -22,11 +22,13 @@ def queue_sentences(sentences: pl.DataFrame) -> pl.DataFrame:
         lot=pl.Series([draw_lot(*each) for each in distinct.select(key).iter_rows()], dtype=pl.Float64),
         guess=pl.struct(DOMAINS).struct.json_encode(),
     )
-    random = rows.filter("is_random").sort("lot")
+    # By lot and not by rank, so that each site's share of the sample is its share of the sentences.
+    random = rows.filter("is_random").sort("lot").with_columns(position=(pl.col("lot") * 2**48).cast(pl.Int64))
     doubted = (
         rows.filter(~pl.col("is_random"))
         .sort(-pl.col("doubt"), "lot")
         .unique("text", keep="first", maintain_order=True)
         .sort(-pl.col("doubt") / (1 + pl.int_range(pl.len()).over("doubted_domain")).sqrt(), "lot")
+        .with_columns(position=pl.int_range(pl.len()))
     )
-    return pl.concat(line.head(LENGTH).with_columns(position=pl.int_range(pl.len())) for line in (doubted, random))
+    return pl.concat(line.head(LENGTH) for line in (doubted, random))

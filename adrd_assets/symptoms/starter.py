@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -37,16 +38,17 @@ def read_starter() -> list[Example]:
 
 
 def vary(
-    examples: list[Example], n: int, *, seed: int, composed: float = 0.3, unrelated: float = 0.25
+    examples: list[Example], n: int, *, seed: int, composed: float = 0.1, unrelated: float = 0.06
 ) -> list[Example]:
     """`n` variations of `examples`. The share `composed` is made up from the lexicon instead, to teach its terms.
 
     The share `unrelated` is about the rest of medicine, as most of a real note is.
     """
     rng = Random(seed)
+    deck = cycle(rng.sample(examples, len(examples)))
 
     def draw() -> Example:
-        return _compose(rng.choice(_frames()["clauses"]), rng) if rng.random() < composed else rng.choice(examples)
+        return _compose(rng.choice(_frames()["clauses"]), rng) if rng.random() < composed else next(deck)
 
     varied = []
     for _ in range(n):
@@ -58,7 +60,7 @@ def vary(
             example = _compose(rng.choice(_frames()["whole"]), rng)
         else:
             example = _swap_terms(draw(), rng)
-            for _ in range(rng.choices((0, 1, 2), (6, 3, 1))[0]):
+            for _ in range(rng.choices((0, 1, 2), (16, 3, 1))[0]):
                 example = _join(example, draw(), rng)
             example = _frame(example, rng)
         varied.append(example._replace(text=_roughen(example.text, rng)))
@@ -66,13 +68,15 @@ def vary(
 
 
 def vary_topics(examples: list[Example], n: int, *, seed: int) -> list[Example]:
-    """About `n` examples for a model that sees only words. It is not shown a domain's word that means nothing."""
+    """About `n` examples for a model that sees only phrases. It is not shown a domain's word that means nothing."""
     rng, keywords = Random(seed), re.compile("|".join(read_keywords().values()), re.IGNORECASE)
 
     def keep_plain(some: list[Example]) -> list[Example]:
         return [e for e in some if e.letters or not (keywords.search(e.text) or _find_symptoms()[0].search(e.text))]
 
-    mixed = keep_plain(vary(examples, n * 3 // 10, seed=seed, unrelated=0) + rng.choices(examples, k=n * 3 // 10))
+    mixed = keep_plain(
+        vary(examples, n * 3 // 10, seed=seed, composed=0.3, unrelated=0) + rng.choices(examples, k=n * 3 // 10)
+    )
     silent = rng.choices(keep_plain([each for each in examples if not each.letters]), k=n * 3 // 20)
     return mixed + silent + [Example("", write_unrelated(rng)) for _ in range(n // 4)]
 

@@ -11,6 +11,8 @@ FINDING, TOPIC = "finding", "topic"
 """Sub-headers. Both take the kind of the section they stand in, but a finding such as GAIT ends a list."""
 NARRATIVE = ("history", "review", "examination", "impression", "plan")
 LISTS = ("past_history", "family_history", "social_history", "medications", "allergies")
+_ASIDES = ("medications", "allergies", "instructions")
+"""`Medications: forgets doses.` may be one line among others, so the next topic takes up the section before it."""
 
 _ROWS = (Path(__file__).parent / "data" / "headers.tsv").read_text(encoding="utf-8").splitlines()[1:]
 _KNOWN = re.compile("|".join("(?P<{}>{})".format(*row.split("\t")) for row in _ROWS))
@@ -57,11 +59,20 @@ def split_sections(text: str, *, headers: Mapping[str, str] | None = None, neste
     """
     own = {normalise_header(header): kind for header, kind in (headers or {}).items()}
     opened = [NoteSection(0, 0, 0, UNTITLED, "", None)]
-    main = opened[0]
+    main = interrupted = opened[0]
     for start, body_start, header, kind, starts_line in _find_headers(text, own):
         resumed = _find_prose_after_list(text, opened[-1], start)
         if resumed:
             opened.append(main := resumed)
+        if (
+            kind == TOPIC
+            and starts_line
+            and main.kind in _ASIDES
+            and text[main.body_start : start].split("\n")[0].strip()
+        ):
+            main = interrupted
+        if main.kind not in _ASIDES:
+            interrupted = main if main.kind in NARRATIVE else opened[0]
         if kind == FINDING and main.kind not in NARRATIVE:
             kind = "examination"
         elif kind is None and starts_line and header.isupper() >= main.header.isupper() and _ends(main, header):
@@ -83,6 +94,10 @@ def split_sections(text: str, *, headers: Mapping[str, str] | None = None, neste
 @lru_cache(maxsize=8192)
 def normalise_header(header: str) -> str:
     return _NOT_LETTERS.sub(" ", header.lower()).strip()
+
+
+def is_known_header(header: str) -> bool:
+    return _look_up(normalise_header(header)) is not None
 
 
 @lru_cache(maxsize=8192)

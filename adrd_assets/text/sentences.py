@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from adrd_assets.text.sections import NoteSection, split_sections
+from adrd_assets.text.sections import NoteSection, is_known_header, split_sections
 
-MAX_CHARS = 400
+MAX_CHARS = 600
 """Longer runs are cut at a clause, so that a model reads all of them."""
 
 _BREAK = re.compile(
@@ -23,7 +23,9 @@ _CLAUSE_END = [re.compile(rf"(?s).{{{MAX_CHARS // 4},}}{mark}\s") for mark in ("
 _CONTENT = re.compile(r"[^\W\d_]|\d/\d")
 _OPEN_ENDED = re.compile(r"(?:,|\b(?:and|or|of|the|a|an|with|to|in|for|no|not|his|her|by|is|was|has|denies))$")
 _GENERAL = ("history", "review", "examination", "impression")
+_VALUE = re.compile(r"[\W\d]{0,12}[\d+][\W\d]{0,12}|\(?[-–]\)?")
 _WRAP_COLUMN = 55
+_LEAD_CHARS = 60
 
 
 class Sentence(NamedTuple):
@@ -33,17 +35,21 @@ class Sentence(NamedTuple):
     """Its section's kind."""
     header: str
     text: str
-    """What a model reads: `note[start:end]` on one line, after its header where that can change the meaning."""
+    """What a model reads: `note[start:end]` on one line, after a header or lead-in that can change its meaning."""
 
 
 def split_sentences(text: str, *, headers: Mapping[str, str] | None = None) -> list[Sentence]:
     """Every sentence of a note, in order. `headers` is as in `split_sections`."""
     sentences = []
     for section in split_sections(text, headers=headers):
-        context = _choose_context(section)
-        for start, end in find_sentences(text, section.body_start, section.end):
+        context, lead, last_end = _choose_context(section), "", section.body_start
+        for start, end in [*find_sentences(text, section.body_start, section.end)] or _find_terse_entry(text, section):
             words = " ".join(text[start:end].split())
-            sentences.append(Sentence(start, end, section.kind, section.header, context + words))
+            lead = lead if lead and _is_item(text[last_end:start], words) else ""
+            shown = context + lead + words if start >= section.body_start else words
+            sentences.append(Sentence(start, end, section.kind, section.header, shown))
+            # `She denies:` holds for each item below it.
+            lead, last_end = f"{words} " if words.endswith(":") and len(words) <= _LEAD_CHARS else lead, end
     return sentences
 
 
@@ -55,6 +61,22 @@ def find_sentences(text: str, start: int = 0, end: int | None = None) -> Iterato
             yield from _trim(text, start, found.start() + len(found[0].rstrip().rstrip("•")))
             start = found.end()
     yield from _trim(text, start, end)
+
+
+def _find_terse_entry(text: str, section: NoteSection) -> list[tuple[int, int]]:
+    """A value with no word, as in `Tremor: +`, or a problem that is written as a heading, as in `1. Insomnia:`."""
+    if section.header and (value := text[section.body_start : section.end].lstrip()):
+        return [(section.end - len(value), section.end)] if _VALUE.fullmatch(value) else []
+    if section.parent is not None and section.kind in ("impression", "plan") and not is_known_header(section.header):
+        start = text.index(section.header, section.start)
+        return [(start, start + len(section.header))]
+    return []
+
+
+def _is_item(gap: str, words: str) -> bool:
+    """Whether it has a bullet or a number, or is a short fragment on the very next line."""
+    is_fragment = len(words) <= _LEAD_CHARS and words[-1] not in ".!?:"
+    return "\n" in gap and bool(gap.strip() or (gap.count("\n") == 1 and is_fragment))
 
 
 def _choose_context(section: NoteSection) -> str:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
-from adrd_assets.stats.discrimination import bin_curves, measure_discrimination
+from adrd_assets.stats.discrimination import bin_scores, measure_discrimination
 
 ROWS = st.lists(st.tuples(st.booleans(), st.integers(0, 12)), max_size=80).map(
     lambda rows: np.array([(0, 3), (1, 5), *rows]).T
@@ -49,13 +49,13 @@ def test_row_order_changes_nothing():
 @pytest.mark.parametrize("labels", [[], [1, 1], [0, 0]])
 def test_one_class_has_no_area(labels):
     assert np.isnan(measure_discrimination(labels, np.arange(len(labels))).auroc).all()
-    assert bin_curves(labels, np.arange(len(labels)))["n"].sum() == len(labels)
+    assert bin_scores(labels, np.arange(len(labels)))["n"].sum() == len(labels)
 
 
 @QUICK
 @given(ROWS, st.integers(1, 8))
 def test_bands_hide_small_counts_and_lie_on_the_roc_curve(rows, min_count):
-    curve = bin_curves(*rows, min_count=min_count)
+    curve = bin_scores(*rows, min_count=min_count)
     counts = np.r_[curve["n_positive"], curve["n"] - curve["n_positive"]]
     assert curve["n"].sum() == rows.shape[1]
     assert curve.height == 1 or ((counts == 0) | (counts >= min_count)).all()

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, is_monotonic, is_valid_linkage, linkage
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from adrd_assets.subtypes import neighbours
+from adrd_assets.stats import neighbours
+from adrd_assets.stats.ward import cut_linkage, cut_ward, ward_linkage
 from adrd_assets.subtypes.methods.base import Points
 from adrd_assets.subtypes.methods.ward import ward
 from adrd_assets.subtypes.silhouette import silhouette, silhouettes
-from adrd_assets.subtypes.ward import cut_linkage, cut_ward, ward_linkage
 
 quick = settings(derandomize=True, max_examples=30, deadline=None)
 shapes = st.tuples(st.integers(0, 10**6), st.integers(2, 120), st.integers(1, 12))

@@ -11,6 +11,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 from typer.testing import CliRunner
 
 from adrd_assets.assets import symptom_model as steps
+from adrd_assets.assets.symptom_reader import describe_starter, locate_starter_encoder, open_cached, open_reader
 from adrd_assets.cli.main import app
 from adrd_assets.errors import InputError, Unavailable
 from adrd_assets.graph.step import Run
@@ -37,7 +38,7 @@ STAND_IN_WORDS = {f"{state}{d}": BLANK | {d: state} for d in DOMAINS for state i
 @pytest.fixture(scope="module")
 def starter(tmp_path_factory):
     root = tmp_path_factory.mktemp("starter")
-    return steps.open_reader(steps.describe_starter(steps.locate_starter_encoder(root)), {}, CPU, root)
+    return open_reader(describe_starter(locate_starter_encoder(root)), {}, CPU, root)
 
 
 @pytest.fixture
@@ -172,7 +173,7 @@ def test_labels_teach_the_starter_a_local_term_and_it_keeps_the_rest(study, star
     run, model, training, *_ = run_step(study, {"symptoms": {"batch_size": 4}})
     assert (card_of(model).kind, training.height) == ("continued", 8)
     texts = ["The patient is code purple.", "She forgets names.", "Denies chest pain."]
-    after = steps.open_cached(dict(model.rows()), CPU, run)(texts, ["s/p0"] * 3).argmax(2)
+    after = open_cached(dict(model.rows()), CPU, run)(texts, ["s/p0"] * 3).argmax(2)
     assert starter(texts).argmax(2)[0, -1] == 0
     assert after.tolist() == [[0, 0, 0, 0, 0, 0, 2], [2, 0, 0, 0, 0, 0, 0], [0] * 7]
 

@@ -27,6 +27,13 @@ LETTER = "She has been more forgetful since the spring, and her daughter now han
         ("FAMILY HISTORY:\nMother: dementia\nNeuro: tremor", ["family_history"] * 3),
         ("MEDICATIONS: None.\nCAREGIVER INTERVIEW: Wanders.", ["medications", "other"]),
         (f"ALLERGIES: None.\n\n{LETTER}", ["allergies", "untitled"]),
+        (
+            "ROS: Well.\nAllergy/Immunology: None.\nNeuro: Falls.\nMood: Low.",
+            ["review", "allergies", "review", "review"],
+        ),
+        ("Medications: Forgets doses.\nSleep: Poor.", ["medications", "untitled"]),
+        ("MEDICATIONS:\nSleep: trazodone\nMood: sertraline", ["medications"] * 3),
+        ("HPI: Vague.\nEducation: 12 years.\nMemory: Poor.", ["history"] * 3),
         ("Seen at 10:30 today.\nNormal exam\nHis history is as follows: falls.", ["untitled"]),
     ],
 )
@@ -58,6 +65,10 @@ def test_a_providers_own_headers_win():
         ("He denies falls,\ntremor or weakness.", ["He denies falls, tremor or weakness."]),
         ("Mood is low.Sleep is fine.", ["Mood is low.", "Sleep is fine."]),
         ("RECALL: 0/3", ["RECALL: 0/3"]),
+        ("ROS:\nTremor: +\nFalls: (-)\nRecall: 0\nGait: ____", ["Tremor: +", "Falls: (-)", "Recall: 0"]),
+        ("Assessment:\n1. Memory loss:\nPlan: MRI.\nMood:", ["Memory loss", "Plan: MRI."]),
+        ("Denies:\n- falls\n- tremor\nShe snores.", ["Denies:", "Denies: falls", "Denies: tremor", "She snores."]),
+        ("He denies these:\nFalls\n\nSnoring", ["He denies these:", "He denies these: Falls", "Snoring"]),
         ("EXAM:\nOrientation\n  poor to time", ["Orientation: poor to time"]),
     ],
 )
@@ -92,7 +103,10 @@ PIECES = [
 def test_every_word_is_in_one_sentence_or_one_header(note):
     sections, sentences = split_sections(note), split_sentences(note)
     assert {section.kind for section in sections} <= set(get_args(SectionKind))
-    spans = sorted([*((each.start, each.body_start) for each in sections), *(each[:2] for each in sentences)])
+    headers = [(each.start, each.body_start) for each in sections]
+    # A problem that is written as a heading is both.
+    bodies = [each[:2] for each in sentences if not any(a <= each.start and each.end <= b for a, b in headers)]
+    spans = sorted(headers + bodies)
     assert all(first[1] <= second[0] for first, second in pairwise(spans))
     covered = {place for span in spans for place in range(*span)}
     assert all(place in covered for place, character in enumerate(note) if character.isalpha())

@@ -13,17 +13,18 @@ from adrd_assets.subtypes.methods.base import Clustering, Points
 from adrd_assets.subtypes.methods.elbow import find_elbow
 from adrd_assets.subtypes.methods.lloyd import close_gaps, fit_kmeans
 
+_SUMMARY = 100
 _DAMPING = 0.7
 _MAX_ITERATIONS = 120
 _STABLE_ITERATIONS = 12
 
 
-def affinity(points: Points, *, ks: Sequence[int], seed: int, starts: int = 5, summary: int = 100) -> Clustering:
-    """More than `summary` rows are first merged into that many. `starts` serves only to aim the preferences."""
+def affinity(points: Points, *, ks: Sequence[int], seed: int, starts: int = 5) -> Clustering:
+    """More than `_SUMMARY` rows are first merged into that many. `starts` serves only to aim the preferences."""
     rng = np.random.default_rng(seed)
     rows, weights = points.coordinates.astype(np.float64), points.weights
-    if len(rows) > summary:
-        merged = fit_kmeans(rows, weights, k=summary, starts=1, rng=rng)
+    if len(rows) > _SUMMARY:
+        merged = fit_kmeans(rows, weights, k=_SUMMARY, starts=1, rng=rng)
         rows, weights = merged.centres, np.bincount(merged.labels, weights)
     # A point that stands for w patients counts w times in the net similarity.
     similarity = -weights[:, None] * cdist(rows, rows, "sqeuclidean")

@@ -17,6 +17,7 @@ _STEPS_PER_ROUND = 8
 _STARTS_PER_FINALIST = 8
 _THOROUGH_STARTS = 32
 _MAX_CYCLES = 400
+_PATIENCE = 2
 _FLOOR = 1e-9
 
 
@@ -24,14 +25,11 @@ class LatentClasses(NamedTuple):
     labels: np.ndarray
     """Each row's most probable class."""
     log_likelihood: float
-    n_parameters: int
     bic: float
 
 
-def latent_classes(
-    points: Points, *, ks: Sequence[int], seed: int, starts: int = 64, patience: int | None = 2
-) -> Clustering:
-    """Larger k are not tried once `patience` of them in a row have failed to lower the BIC.
+def latent_classes(points: Points, *, ks: Sequence[int], seed: int, starts: int = 64) -> Clustering:
+    """Larger k are not tried once `_PATIENCE` of them in a row have failed to lower the BIC.
 
     With 32 `starts` or more the likelihood is climbed to its last digits. A refit, with fewer, stops sooner.
     """
@@ -42,7 +40,7 @@ def latent_classes(
     for k in sorted(ks):
         fits[k] = model.fit(k, starts, np.random.default_rng([seed, k]))
         best = min(fits, key=lambda tried: fits[tried].bic)
-        if patience is not None and sum(tried > best for tried in fits) >= patience:
+        if sum(tried > best for tried in fits) >= _PATIENCE:
             break
     scores = {
         "bic": {k: fit.bic for k, fit in fits.items()},
@@ -112,7 +110,7 @@ class _Model:
         _, height, posterior = self.exact.step(self._converge(best, 1e-9) if is_thorough else best)
         log_likelihood, n_parameters = float(height[0]) * self.n, k * self.n_free - 1
         bic = float(n_parameters * np.log(self.n) - 2 * log_likelihood)
-        return LatentClasses(posterior[0].argmax(axis=0), log_likelihood, n_parameters, bic)
+        return LatentClasses(posterior[0].argmax(axis=0), log_likelihood, bic)
 
     def _normalise(self, joint: np.ndarray) -> np.ndarray:
         sizes = joint[..., :1] / joint[..., :1].sum(axis=1, keepdims=True)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from adrd_assets.codes.mixture import reassign_by_likelihood
+from adrd_assets.stats.ward import average_rows, cut_ward, find_nearest
 from adrd_assets.subtypes.methods.base import Clustering, Points
 from adrd_assets.subtypes.silhouette import SCORED_ROWS, silhouettes
-from adrd_assets.subtypes.ward import average_rows, cut_ward, find_nearest
 
 MAX_PASSES = 30
 

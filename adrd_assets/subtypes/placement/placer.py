@@ -9,8 +9,8 @@ from sklearn.covariance import ledoit_wolf
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
+from adrd_assets.stats.ward import average_rows
 from adrd_assets.subtypes.views.base import sample_rows
-from adrd_assets.subtypes.ward import average_rows
 
 Design: TypeAlias = np.ndarray | sparse.csr_array
 """(patients, terms): sparse for codes and categories, dense for vectors."""

@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 
+from adrd_assets.stats.ward import average_rows
 from adrd_assets.subtypes.methods.base import Points
-from adrd_assets.subtypes.ward import average_rows
 
 DEPTH = 0.8
 """A valley counts only so far as it falls below this share of the lower of its two peaks."""

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from adrd_assets.schemas.validation import MIN_JACCARD
 from adrd_assets.subtypes.validation.no_structure import ALPHA
 
 WEAK_ALPHA = 0.05
 MIN_GAP = 1.5
-MIN_JACCARD = 0.75
 MIN_REPLICATION = 0.3
 MIN_BREADTH = 0.4
 MAX_EXPLAINED = {"record size": 0.5, "note length": 0.5, "sex": 0.5, "provider": 0.75, "site": 0.75}

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from adrd_assets.subtypes.neighbours import BLOCK_CELLS, NeighbourSearch
+from adrd_assets.stats.neighbours import BLOCK_CELLS, NeighbourSearch
 
 EXACT_ROWS = 20_000
 """Past this many rows, `cut_ward` builds its tree on a summary."""

@@ -1,0 +1,8 @@
+"""Where the public data sets lie that benchmarks and tests measure on. `data/README.md` lists them."""
+
+import os
+from pathlib import Path
+
+PUBLIC_DATA = Path(os.environ.get("ADRD_PUBLIC_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
+CLINICAL_TEXT = PUBLIC_DATA / "clinical_text"
+MTSAMPLES = CLINICAL_TEXT / "mtsamples.csv.gz"
