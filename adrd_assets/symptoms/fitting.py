@@ -21,7 +21,9 @@ VALIDATION_SHARE = 0.2
 FEWEST_REHEARSED, MOST_REHEARSED = 64, 4000
 STARTER_EPOCH_SIZE = 8000
 STARTER_RECIPE = Recipe(epochs=6, batch_size=32, learning_rate=1e-4)
-SCREEN_RECIPE = Recipe(epochs=8, batch_size=64, learning_rate=3e-3)
+STARTER_EXCESS = 1.5
+"""By about this much the log odds of a symptom are higher among the starter sentences than in real notes."""
+SCREEN_RECIPE = Recipe(epochs=16, batch_size=64, learning_rate=3e-3)
 SCREEN_POSITIVE_WEIGHT = 5
 """A site's labels must not teach the screen to drop a word that mostly, but not always, means nothing."""
 
@@ -61,6 +63,8 @@ class Trainer:
             before = copy_weights(network)
             own = replace(SCREEN_RECIPE if name == FIRST else recipe, seed=self.recipe.seed)
             fine_tune(network, partial(self._rehearse, name, STARTER_EPOCH_SIZE), own, device=self.device)
+            if name == SECOND:
+                network.get_parameter("head.bias").data -= STARTER_EXCESS
             if len(self.texts):
                 network = self._fit(name, partial(deepcopy, network), is_rehearsing=True)
             parts[name] = pack_changes(network, before, bits=bits)

@@ -13,7 +13,7 @@ from adrd_assets.symptoms.fitting import Trainer
 from adrd_assets.text.training import Recipe
 from adrd_assets.text.weights import fingerprint
 
-RECIPE = Recipe(epochs=8, batch_size=32, learning_rate=2e-4)
+RECIPE = Recipe(epochs=24, batch_size=32, learning_rate=1.5e-4)
 BITS = 4
 
 

@@ -35,19 +35,20 @@ class Classifier(nn.Module):
 
 
 class Screen(nn.Module):
-    """Asks whether any single word could matter, at a two-hundredth of the cost of the smallest encoder."""
+    """Asks whether any word, seen with its nearest neighbours, could matter, at a hundredth of the encoder's cost."""
 
-    def __init__(self, embeddings: nn.Embedding, *, size: int = 128) -> None:
+    def __init__(self, embeddings: nn.Embedding, *, size: int = 128, window: int = 3) -> None:
         super().__init__()
         self.embeddings = embeddings
-        self.head = nn.Sequential(
-            nn.Dropout(0.1), nn.Linear(embeddings.embedding_dim, size), nn.GELU(), last := nn.Linear(size, 1)
-        )
+        words = nn.Sequential(nn.Dropout(0.2), nn.Linear(embeddings.embedding_dim, size), nn.GELU())
+        phrases = nn.Sequential(nn.Conv1d(size, size, window, padding="same"), nn.GELU())
+        self.head = nn.ModuleDict({"words": words, "phrases": phrases, "logit": (last := nn.Linear(size, 1))})
         nn.init.constant_(last.bias, -4)
 
     def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         vectors = self.embeddings(ids).detach()
-        logits = self.head(nn.functional.layer_norm(vectors, vectors.shape[-1:]))
+        words = self.head["words"](nn.functional.layer_norm(vectors, vectors.shape[-1:])) * mask[..., None]
+        logits = self.head["logit"](words + self.head["phrases"](words.mT).mT)
         # Under a hard maximum only one word a sentence would learn.
         return _hide_padding(logits, mask).logsumexp(1)
 
