@@ -58,7 +58,7 @@ def show_accuracy(reader: Reader) -> None:
 
     def show(title: str, table: pl.DataFrame) -> None:
         cells = table.select("n_labelled", "f1", "ci_low", "ci_high").fill_null(np.nan)
-        print(f"| {title} |", *("{}, {:.2f} ({:.2f}–{:.2f}) |".format(*row) for row in cells.rows()))
+        print(f"| {title} |", *("{:.0f}, {:.2f} ({:.2f}–{:.2f}) |".format(*row) for row in cells.rows()))
 
     rows, wider = pl.read_csv(CLINICAL_TEXT / "symptoms.csv"), read_wider_set()
     print("| | Impaired: labels, F1 (95%) | Intact: labels, F1 (95%) |\n|---|---|---|")
@@ -73,7 +73,7 @@ def show_accuracy(reader: Reader) -> None:
     is_true = (read_answers(drawn.to_dicts()) == IMPAIRED).any(1)
     is_found = (read_texts(drawn["text"].to_list(), reader) == IMPAIRED).any(1)
     print(
-        f"\nOf {drawn.height} unread sentences drawn at random, {is_true.sum()} report an impairment. "
+        f"\nOf {drawn.height} unread sentences drawn from the rest of visit notes, {is_true.sum()} report an impairment. "
         f"The model marks {(is_true & is_found).sum()} of them, and {(is_found & ~is_true).sum()} others."
     )
 

@@ -94,7 +94,7 @@ def test_the_starter_reads_real_sentences(starter, shared_data):
     table = measure_accuracy(
         read_answers(rows.to_dicts()), read_texts(rows["text"], starter), rows["note_id"], resamples=1
     )
-    assert table.filter(domain="mean")["f1"].min() > 0.8
+    assert table.filter(domain="mean")["f1"].min() > 0.86
 
 
 def test_an_answer_does_not_depend_on_the_other_sentences(starter):
