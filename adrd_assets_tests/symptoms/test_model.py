@@ -151,7 +151,7 @@ def test_the_paper_preset_with_labels_fails_rather_than_swap_its_encoder(study):
 def test_the_starters_weights_are_never_put_on_another_encoder(study, monkeypatch):
     with pytest.raises(InputError, match="starter_encoder"):
         run_step(study, {"symptoms": {"starter_encoder": "tiny"}})
-    monkeypatch.setattr(steps, "STARTER_ENCODER", "./absent")
+    monkeypatch.setattr("adrd_assets.assets.symptom_reader.STARTER_ENCODER", "./absent")
     with pytest.raises(Unavailable, match="starter_encoder"):
         run_step(study, {"notes": {"encoder": "tiny"}})
 
