@@ -24,11 +24,12 @@ _MARGIN = r"^[ \t•*#=_>\[-]{0,12}(?:\d{1,2}[.)] +)?"
 _LEADING = re.compile(rf"{_MARGIN}(?P<leading>{_CAPITALS})(?: [-–—])?(?= +[A-Z0-9][^A-Z])", re.MULTILINE)
 _TAIL = re.compile(rf" [a-z]+ ({_CAPITALS})$")
 _CANDIDATE = re.compile(
+    r"(?:^|(?=[A-Z]))(?:"  # one quick test spares most places the five slow ones
     rf"{_MARGIN}(?P<labelled>{_PHRASE})[ *]{{0,3}}:(?!\d\d|//)\**"
     rf"|{_MARGIN}(?P<alone>{_PHRASE})[ \t*#=_\].-]{{0,80}}\r?$"
     rf"|{_LEADING.pattern}"
     rf"|(?:(?<=[.;!?][ ,])|(?<=  )|(?<=\t)|(?<=: )|(?<=\.))(?=[A-Z])(?P<inline>{_PHRASE}) ?:(?!\d\d|//)"
-    rf"|(?<=[a-z0-9,] )(?P<run_on>{_CAPITALS}):",
+    rf"|(?<=[a-z0-9,] )(?P<run_on>{_CAPITALS}):)",
     re.MULTILINE,
 )
 _NEW_PARAGRAPH = re.compile(r"\n[ \t\r]*\n\s*(?=[A-Z][^\n]{60})")

@@ -10,7 +10,8 @@ MAX_CHARS = 600
 """Longer runs are cut at a clause, so that a model reads all of them."""
 
 _BREAK = re.compile(
-    r"(?<![.!?])[.!?]+[\"'”’)\]]*(?:\s+|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))|(?<!\s)\s*?\n\s*|\s•|\s(?=\d{1,2}\) )"
+    r"(?=[.!?\n]|\s[\s•\d])(?:"  # one quick test spares most places the slow ones
+    r"(?<![.!?])[.!?]+[\"'”’)\]]*(?:\s+|(?<=[a-z]{2}\.)(?=[A-Z][a-z]))|(?<!\s)\s*?\n\s*|\s•|\s(?=\d{1,2}\) ))"
 )
 _TITLE = re.compile(r"(?:\b(?:Drs?|Mrs?|Ms|Prof|St|Sr|Jr|vs|[Aa]pprox|cf|e\.g|i\.e)|\b(?:Dr|Mrs?|Ms)\.? [A-Z])$")
 _ABBREVIATION = re.compile(
