@@ -1,6 +1,6 @@
 """From codes to clusters with ehrapy. It needs an environment of its own, so this file imports nothing of ours.
 
-python benchmarks/peer.py STUDY
+python benchmarks/peer.py STUDY    # with ehrapy 0.12, leidenalg, pyarrow and pynndescent<0.6
 """
 
 import sys

@@ -126,7 +126,10 @@ def _find_cheapest(
         for first in range(0, len(block), few):
             places, costs = block[first : first + few], squares[first : first + few]
             found, own = asking[places], np.arange(len(places))
-            costs /= inverse[found[:1] if mass[found[0]] == mass[found[-1]] else found, None] + inverse
+            if mass[found[0]] == mass[found[-1]]:
+                costs *= 1 / (inverse[found[0]] + inverse)
+            else:
+                costs /= inverse[found, None] + inverse
             for rank in range(count):
                 costs[own, found] = np.inf
                 best[places, rank] = found = costs.argmin(axis=1)

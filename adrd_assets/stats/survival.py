@@ -19,7 +19,7 @@ from statsmodels.duration.survfunc import CumIncidenceRight, survdiff
 from adrd_assets.stats.design import WIDEST_LOG_SE, Z95, adjusters, effects_table, indicators, is_full_rank
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
-CHECKED_PATIENTS = 20_000
+CHECKED_PATIENTS = 10_000
 """lifelines' Schoenfeld residuals take time in the square of the patients, so more are sampled."""
 Estimator = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
