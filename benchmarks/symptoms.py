@@ -73,7 +73,7 @@ def show_accuracy(reader: Reader) -> None:
     is_true = (read_answers(drawn.to_dicts()) == IMPAIRED).any(1)
     is_found = (read_texts(drawn["text"].to_list(), reader) == IMPAIRED).any(1)
     print(
-        f"\nOf {drawn.height} unread sentences drawn from the rest of visit notes, {is_true.sum()} report an impairment. "
+        f"\nOf {drawn.height} unread sentences drawn from visit notes, {is_true.sum()} report an impairment. "
         f"The model marks {(is_true & is_found).sum()} of them, and {(is_found & ~is_true).sum()} others."
     )
 
