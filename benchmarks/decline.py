@@ -24,7 +24,7 @@ from adrd_assets.decline.screening import rank_patients
 from adrd_assets.decline.starter import fit_default_model, read_starter
 from adrd_assets.settings.sections import HeaderSettings
 from adrd_assets.stats.discrimination import measure_discrimination
-from benchmarks.public_data import CLINICAL_TEXT
+from benchmarks.public_data import CLINICAL_TEXT, MTSAMPLES
 
 ADRD = [sys.executable, "-m", "adrd_assets"]
 
@@ -39,7 +39,7 @@ def is_unread(note_id: str) -> bool:
 
 
 def list_real_sections() -> pl.DataFrame:
-    notes = pl.read_csv(CLINICAL_TEXT / "mtsamples.csv.gz")["note_id", "text"]
+    notes = pl.read_csv(MTSAMPLES)["note_id", "text"]
     rows = [(note, text[each.start : each.end]) for note, text in notes.iter_rows() for each in split_note(text)]
     return pl.DataFrame(rows, schema=["note_id", "text"], orient="row")
 

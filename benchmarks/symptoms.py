@@ -22,7 +22,7 @@ from adrd_assets.symptoms.model import Reader
 from adrd_assets.text.network import Classifier, tokenize
 from adrd_assets.text.sentences import split_sentences
 from adrd_assets.text.training import Recipe
-from benchmarks.public_data import CLINICAL_TEXT
+from benchmarks.public_data import CLINICAL_TEXT, MTSAMPLES
 from resources.device import Device
 from resources.models import load_network, load_tokenizer, locate_model
 
@@ -106,7 +106,7 @@ def show_speed(reader: Reader) -> None:
     reader(texts[:20]), reader.run(sequences[:20], network)
     # Eight passes are one pass eight times. Both sides use the same batching.
     ours, theirs = clock(lambda: reader(texts)), 8 * clock(lambda: reader.run(sequences, network))
-    reports = pl.read_csv(CLINICAL_TEXT / "mtsamples.csv.gz")
+    reports = pl.read_csv(MTSAMPLES)
     splitting = clock(lambda: [split_sentences(text) for text in reports["text"]])
     # Visits, not operations, and with no credit for sentences that repeat.
     visits = reports.filter(pl.col("text").str.contains("HISTORY OF PRESENT|HX:|SUBJECTIVE"))

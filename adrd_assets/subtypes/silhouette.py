@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from adrd_assets.stats.ward import BLOCK_CELLS
+from adrd_assets.stats.neighbours import BLOCK_CELLS
 
 SCORED_ROWS = 2_000
 """Past this many rows, a sample is scored against all the others. The standard error is then under 0.01."""

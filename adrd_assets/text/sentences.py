@@ -50,7 +50,9 @@ def split_sentences(text: str, *, headers: Mapping[str, str] | None = None) -> l
             shown = context + lead + words if start >= section.body_start else words
             sentences.append(Sentence(start, end, section.kind, section.header, shown))
             # `She denies:` holds for each item below it.
-            lead, last_end = f"{words} " if words.endswith(":") and len(words) <= _LEAD_CHARS else lead, end
+            if words.endswith(":") and len(words) <= _LEAD_CHARS:
+                lead = f"{words} "
+            last_end = end
     return sentences
 
 
