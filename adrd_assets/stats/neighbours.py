@@ -8,14 +8,14 @@ from joblib import cpu_count
 BLOCK_CELLS = 2**17
 """Distances held at once: few enough to stay in the processor's cache."""
 SEARCHED_SHARE = 0.3
-EAGER_CELLS = 50_000
-"""In a table larger than this, only the cheapest `SEARCHED_SHARE` of the clusters search in a round."""
+EAGER_ROWS, EAGER_CELLS = 500, 50_000
+"""In a table larger than either, only the cheapest `SEARCHED_SHARE` of the clusters search in a round."""
 SHARED_PRODUCTS = 2 * 10**8
 """A search of more multiplications than this is shared between cores."""
 MOST_THREADS = 8
 WIDE = 32
-SHORTLIST = 6
-"""Where a search is dear, it keeps this many neighbours, so that losing one need not mean another search."""
+NARROW_SHORTLIST, WIDE_SHORTLIST = 2, 6
+"""A search keeps this many neighbours, so that losing one need not mean another search."""
 
 
 class NeighbourSearch:
@@ -31,8 +31,8 @@ class NeighbourSearch:
         self._neighbour, self._cost = np.zeros(n, np.intp), np.zeros(n)
         self._is_stale = np.ones(n, bool)
         """A stale cluster has lost its neighbour, and its cost is a lower bound."""
-        self._rough = self._table.astype(np.float32) if centres.shape[1] >= WIDE else None
-        self._shortlist = np.zeros((n, SHORTLIST), np.intp)
+        self._rough = self._table.astype(np.float32)
+        self._shortlist = np.zeros((n, WIDE_SHORTLIST if centres.shape[1] >= WIDE else NARROW_SHORTLIST), np.intp)
         self._beyond = np.full(n, -np.inf)
         """No cluster that is not on the shortlist, or grown from one that is, costs less than this."""
 
@@ -59,23 +59,21 @@ class NeighbourSearch:
         has_merged[kept] = True
         bereft = alive[has_merged[alive] | (has_merged[self._neighbour[alive]] & ~self._is_stale[alive])]
         self._is_stale[bereft] = True
-        if self._rough is not None:
-            self._rough[kept], self._beyond[kept] = self._table[kept], -np.inf
-            heir = np.arange(len(self._table))
-            heir[gone] = kept
-            self._shortlist[alive] = heir[self._shortlist[alive]]
-            self._consult_shortlists(bereft[np.isfinite(self._beyond[bereft])])
+        self._rough[kept], self._beyond[kept] = self._table[kept], -np.inf
+        heir = np.arange(len(self._table))
+        heir[gone] = kept
+        self._shortlist[alive] = heir[self._shortlist[alive]]
+        self._consult_shortlists(bereft[np.isfinite(self._beyond[bereft])])
 
     def _search(self) -> None:
-        alive = self.alive
+        alive, n_found = self.alive, self._shortlist.shape[1] + 1
         is_asking = self._is_stale[alive]
-        if is_large := len(alive) * self._table.shape[1] > EAGER_CELLS:
+        if len(alive) > max(min(EAGER_ROWS, EAGER_CELLS / self._table.shape[1]), n_found):
             # Dear clusters are far from merging, and would only go stale again.
             is_asking &= self._cost[alive] <= np.quantile(self._cost[alive], SEARCHED_SHARE)
-        if is_large and self._rough is not None and len(alive) > SHORTLIST + 1:
             # Single precision is twice as fast. Where its rounding could have decided, the search is done again.
             asking, squares = alive[is_asking], self._table[alive, -1]
-            found, costs = _find_cheapest(self._rough[alive], self._mass[alive], is_asking, SHORTLIST + 1)
+            found, costs = _find_cheapest(self._rough[alive], self._mass[alive], is_asking, n_found)
             error = 2 * (self._table.shape[1] + 8) * np.finfo(np.float32).eps * (squares[is_asking] + squares.max())
             self._shortlist[asking] = alive[found[:, :-1]]
             self._beyond[asking] = costs[:, -1] - error * self._mass[asking]
@@ -90,8 +88,9 @@ class NeighbourSearch:
     def _consult_shortlists(self, asking: np.ndarray) -> None:
         listed, centres = self._shortlist[asking], self._table[:, :-2]
         squares = np.empty(listed.shape)
-        for start in range(0, len(asking), 32):  # small steps stay in the processor's cache
-            rows = slice(start, start + 32)
+        step = max(BLOCK_CELLS // (2 * listed.shape[1] * self._table.shape[1]), 1)
+        for start in range(0, len(asking), step):
+            rows = slice(start, start + step)
             steps = centres[listed[rows]] - centres[asking[rows], None]
             squares[rows] = np.einsum("ijk,ijk->ij", steps, steps)
         costs = squares / (1 / self._mass[asking, None] + 1 / self._mass[listed])

@@ -7,6 +7,7 @@ nearest neighbours can merge in the same round, and only the rows whose neighbou
 from collections.abc import Iterable
 
 import numpy as np
+from scipy import sparse
 
 from adrd_assets.stats.neighbours import BLOCK_CELLS, NeighbourSearch
 
@@ -78,8 +79,9 @@ def cut_ward(
 def average_rows(rows: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """The weighted mean row of each label; zero for a label that no row has."""
     weights = np.ones(len(rows)) if weights is None else weights
-    sums = np.column_stack([np.bincount(labels, weights * values) for values in rows.T])
-    return sums / np.maximum(np.bincount(labels, weights), np.finfo(float).tiny)[:, None]
+    totals = np.bincount(labels, weights)
+    members = sparse.csc_array((weights, labels, np.arange(len(rows) + 1)), (len(totals), len(rows)))
+    return members @ rows / np.maximum(totals, np.finfo(float).tiny)[:, None]
 
 
 def find_nearest(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:

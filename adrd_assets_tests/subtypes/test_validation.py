@@ -91,6 +91,16 @@ def test_the_note_null_keeps_margins_and_covariance():
         assert np.linalg.norm(np.cov(null.coordinates.T) - real) < 0.08 * np.linalg.norm(real)
 
 
+@pytest.mark.parametrize("n", [10, 31, 32, 33])
+def test_the_note_null_copes_with_no_more_patients_than_dimensions(n):
+    rng = np.random.default_rng(n)
+    vectors = rng.normal(size=(n, 32)).astype(np.float32) + 3 * rng.normal(size=(n, 1)).astype(np.float32)
+    draw = NoteSource(vectors, lambda cloud, rows: cloud).fit_null(np.arange(n), rng)
+    for null in (draw(rng).coordinates for _ in range(50)):
+        np.testing.assert_array_equal(np.sort(null, axis=0), np.sort(vectors, axis=0))
+        assert np.corrcoef(null.T).mean() > 0.7 * np.corrcoef(vectors.T).mean()
+
+
 def test_early_stopping_leaves_p_valid():
     p_values = []
     for observed, *scores in np.random.default_rng(0).random((4000, 100)):

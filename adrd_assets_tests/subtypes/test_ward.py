@@ -92,20 +92,21 @@ def test_outliers_do_not_become_a_cluster():
 
 
 @quick
-@given(shapes, st.booleans())
-def test_shortlists_and_threads_leave_the_tree_exact(shape, has_ties):
+@given(shapes, st.booleans(), st.sampled_from([1, 1000]))
+def test_shortlists_and_threads_leave_the_tree_exact(shape, has_ties, wide):
     rng = np.random.default_rng(shape[0])
     rows, weights = rng.normal(size=shape[1:]), rng.integers(1, 4, shape[1])
     rows = np.vstack([rows, rows + 1000]) if has_ties else rows
     weights = np.resize(weights, len(rows))
-    with patch.multiple(neighbours, EAGER_CELLS=0, WIDE=1, SHARED_PRODUCTS=5000, BLOCK_CELLS=500):
+    with patch.multiple(neighbours, EAGER_CELLS=0, WIDE=wide, SHARED_PRODUCTS=5000, BLOCK_CELLS=500):
         heights = ward_linkage(rows, weights)[:, 2]
     theirs = linkage(np.repeat(rows, weights, axis=0), "ward")[-len(heights) :, 2]
     np.testing.assert_allclose(heights, theirs, rtol=1e-6, atol=1e-4 * has_ties)
 
 
+@pytest.mark.parametrize("width", [2, 8, 120])
 @pytest.mark.parametrize("spread", [1, 1e-4])
-def test_the_shortcuts_for_large_tables_leave_the_tree_exact(spread):
+def test_the_shortcuts_for_large_tables_leave_the_tree_exact(spread, width):
     rng = np.random.default_rng(0)
-    rows = rng.normal(size=(4, 120)).repeat(200, axis=0) + spread * rng.normal(size=(800, 120))
+    rows = rng.normal(size=(4, width)).repeat(200, axis=0) + spread * rng.normal(size=(800, width))
     np.testing.assert_allclose(ward_linkage(rows), linkage(rows, "ward"), rtol=1e-8)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import linalg
 
 from adrd_assets.stats.axes import find_principal_axes
 from adrd_assets.subtypes.methods.base import Points
@@ -35,17 +36,24 @@ class NoteSource:
         """One cloud with the vectors' covariance and margins, as skewed or as flat as they are on its longest axes."""
         vectors = self.vectors[rows]
         scores, spread, axes = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
-        shapes = match_shapes(scores[:, :SHAPED_AXES])
+        shapes, loadings = match_shapes(scores[:, :SHAPED_AXES]), spread[:, None] * axes
         margins = np.sort(vectors.T, axis=1)
         align = self.align
 
         def draw(rng: np.random.Generator) -> Points:
-            drawn = rng.standard_normal(scores.shape, np.float32)
+            drawn = rng.standard_normal((len(rows), len(loadings)), np.float32)
             drawn[:, :SHAPED_AXES] = draw_gradients(shapes, len(rows), rng)
             # Made orthonormal, the scores give the very same covariance rather than a noisy copy of it.
-            square = np.linalg.qr(drawn - drawn.mean(axis=0))
-            cloud = (axes.T * spread * np.sign(np.diag(square.R))) @ square.Q.T
+            cloud = _mix_orthonormal(drawn - drawn.mean(axis=0), loadings)
             np.put_along_axis(cloud, cloud.argsort(axis=1), margins, axis=1)
             return make_points(cloud.T, align(cloud.T, rows))
 
         return draw
+
+
+def _mix_orthonormal(scores: np.ndarray, loadings: np.ndarray) -> np.ndarray:
+    """(Q @ loadings).T, where scores = QR. Cholesky finds R without Q, in a quarter of the time."""
+    exact = scores.astype(np.float64)
+    # With no more rows than columns, centring leaves the last column dependent. Its loadings are zero.
+    upper = linalg.cholesky(exact.T @ exact + 1e-9 * np.eye(scores.shape[1]))
+    return linalg.solve_triangular(upper, loadings).T.astype(loadings.dtype) @ scores.T

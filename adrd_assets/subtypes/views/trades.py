@@ -13,17 +13,18 @@ class Trades:
         self.counts = counts
         self.owners = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
         self.codes = counts.indices.copy()
-        self.is_held = counts.astype(bool).toarray()
 
     def draw(self, places: np.ndarray, lifts: np.ndarray, rng: np.random.Generator) -> sparse.csr_array:
         """The next cohort. Patients' `places` on the gradients and codes' `lifts` along them sway who gets what."""
+        is_held = np.zeros(self.counts.shape, bool)
+        is_held[self.owners, self.codes] = True
         for _ in range(SWEEPS):
-            self._sweep(places, lifts, rng)
+            self._sweep(is_held, places, lifts, rng)
         return sparse.csr_array((self.counts.data, self.codes, self.counts.indptr), self.counts.shape, copy=True)
 
-    def _sweep(self, places: np.ndarray, lifts: np.ndarray, rng: np.random.Generator) -> None:
+    def _sweep(self, is_held: np.ndarray, places: np.ndarray, lifts: np.ndarray, rng: np.random.Generator) -> None:
         """All (patient, code) entries are paired at random, and each pair swaps codes by Metropolis's rule."""
-        owners, codes, is_held = self.owners, self.codes, self.is_held
+        owners, codes = self.owners, self.codes
         half = len(codes) // 2
         a, b = rng.permutation(len(codes))[: 2 * half].reshape(2, half)
         is_new = ~(is_held[owners[a], codes[b]] | is_held[owners[b], codes[a]])
