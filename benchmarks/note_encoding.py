@@ -83,18 +83,19 @@ def time_call(encode: Callable[[Sequence[str]], np.ndarray], chunks: Sequence[st
 
 def measure_matrix_rate(device: Device) -> float:
     """The most operations a second that the hardware reaches on a bare product, over some shapes."""
-    rates = []
+    rates, layer = [], device.load(torch.nn.Linear(768, 3072, dtype=device.dtype))
     for rows in (256, 1024, 4096) if device.name == "cpu" else (4096, 16384):
-        left, right = (torch.randn(size, 768, dtype=device.dtype, device=device.name) for size in (rows, 3072))
+        left = torch.randn(rows, 768, dtype=device.dtype, device=device.name)
 
-        def multiply(_: int, left: torch.Tensor = left, right: torch.Tensor = right) -> float:
-            return float(torch.nn.functional.linear(left, right)[0, 0])
+        @torch.inference_mode()
+        def multiply(_: int, left: torch.Tensor = left) -> float:
+            return float(layer(left)[0, 0])
 
         times = range(2**14 // rows * torch.get_num_threads())
         for _ in range(3):
             start = time.perf_counter()
             device.share(multiply, times)
-            rates.append(2 * len(times) * left.numel() * len(right) / (time.perf_counter() - start))
+            rates.append(2 * len(times) * left.numel() * layer.out_features / (time.perf_counter() - start))
     return max(rates)
 
 

@@ -63,7 +63,7 @@ def _fill_batches(sequences: Iterable[Sequence[int]], budget: int) -> Iterator[_
 
 
 def _choose_shape(length: int, budget: int) -> tuple[int, int]:
-    step = 2 if length <= 24 else 4 if length <= 64 else 16  # padding stays under a tenth or so
+    step = 2 if length <= 24 else 4 if length <= 128 else 16  # more widths would leave more batches short
     width = max(1, -(-length // step)) * step
     rows = budget // width
     return (rows, width) if rows > 1 else (1, length)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_USUAL_ROWS = 256
+
 
 @dataclass
 class Device:
@@ -41,6 +43,17 @@ class Device:
         else:
             is_native = self.name == "cpu" and torch.cpu._is_avx512_bf16_supported()
         return torch.bfloat16 if is_native else torch.float32
+
+    def load(self, network: "torch.nn.Module") -> "torch.nn.Module":
+        """The network on this device, for reading only: later changes to its weights may have no effect."""
+        import torch
+
+        network.to(self.name).eval()
+        if self.name == "cpu" and torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available():
+            for layer in network.modules():
+                if type(layer) is torch.nn.Linear:
+                    _lay_out_weights(layer)
+        return network
 
     def share(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """A CPU gives each core an item of its own, so that none waits for another inside a layer."""
@@ -70,6 +83,16 @@ class Device:
             else:
                 start += size
                 yield result
+
+
+def _lay_out_weights(layer: "torch.nn.Linear") -> None:
+    """On x86 torch rearranges the weights for every product. These two calls, which its compiler uses, do so once."""
+    import torch
+
+    onednn = torch.ops.mkldnn
+    if layer.weight.dtype == torch.float32 or onednn._is_mkldnn_bf16_supported():
+        weight, bias = onednn._reorder_linear_weight(layer.weight.detach(), _USUAL_ROWS), layer.bias
+        layer.forward = lambda rows: onednn._linear_pointwise(rows, weight, bias, "none", [], "")
 
 
 def _is_out_of_memory(error: Exception) -> bool:

@@ -58,6 +58,10 @@ class Encoder:
             sequences = chain(self._tokenize(first), chain.from_iterable(ahead.map(self._tokenize, later)))
             return run_in_buckets(sequences, pool, device=self.device, pad_id=pad_id)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A Dask worker loads its own network."""
+        return Encoder, (self.model, self.device, self.pooling)
+
     def explain(self, text: str) -> tuple[list[str], np.ndarray, np.ndarray]:
         """The text's tokens, their last-layer attention averaged over heads, and their entropy weights."""
         import torch
@@ -113,7 +117,7 @@ class Encoder:
 
     @cached_property
     def _network(self) -> Any:
-        return load_network(self.model, dtype=self.device.dtype).to(self.device.name).eval()
+        return self.device.load(load_network(self.model, dtype=self.device.dtype))
 
     @cached_property
     def _attention(self) -> "LastAttention":

@@ -48,7 +48,8 @@ def open_reader(card: Card, parts: Mapping[str, bytes], device: Device, root: Pa
         raise InputError(f"{card.encoder} has changed since the symptom model was trained on it. Restore that version.")
     tokenizer = load_tokenizer(files)
     run = partial(run_in_buckets, device=device, pad_id=tokenizer.pad_token_id or 0)
-    return Reader(restore(card, parts, partial(load_network, files)), tokenizer, run).to(device.name)
+    networks = restore(card, parts, partial(load_network, files))
+    return Reader({name: device.load(network) for name, network in networks.items()}, tokenizer, run)
 
 
 def open_cached(parts: Mapping[str, bytes], device: Device, run: Run) -> "Read":

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import torch
 from torch import nn
 
 from adrd_assets.symptoms.card import Card, read_starter_parts
@@ -74,8 +73,3 @@ class Reader:
             kept = [sequences[row] for row in passed]
             chances[passed] = read_logits(np.hstack([self.run(kept, network) for network in second]))
         return chances
-
-    def to(self, device: str) -> "Reader":
-        for network in self.networks.values():
-            network.to(torch.device(device)).eval()
-        return self
