@@ -58,12 +58,13 @@ def cluster_validation(
         sample, source = sample_features(feature_matrix, feature_levels, features, clustering)
         return try_features(sample, source, feature_cohort, context, feature_split["held_out"][0])
 
-    judged = [
-        judge_view(
-            set_up(view), clusters, clustering, settings, min_cell=privacy.min_cell, seed=seed, spread=run.workers.share
-        )
-        for view in clusters["view"].unique(maintain_order=True)
-    ]
+    with run.workers.share() as spread:
+        judged = [
+            judge_view(
+                set_up(view), clusters, clustering, settings, min_cell=privacy.min_cell, seed=seed, spread=spread
+            )
+            for view in clusters["view"].unique(maintain_order=True)
+        ]
     tables = [pl.concat(parts) for parts in zip(*judged, strict=True)]
     for row in tables[0].iter_rows(named=True):
         name = f"{row['view']}.{row['method']}"

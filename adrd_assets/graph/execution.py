@@ -21,7 +21,8 @@ from resources.files import hash_file, hash_json, stamp
 from resources.study_folder import StudyFolder
 from resources.table_store import Record
 from resources.text_cache import TextCache
-from resources.workers import Workers, one_blas_thread
+from resources.work import one_blas_thread
+from resources.workers import Workers
 
 
 def open_cache(folder: StudyFolder, workers: Workers) -> TextCache:

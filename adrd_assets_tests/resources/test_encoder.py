@@ -17,6 +17,7 @@ from resources.device import Device
 from resources.encoder import Encoder
 from resources.errors import ResourceError
 from resources.models import list_local_files, load_network, load_tokenizer, locate_model
+from resources.work import do, pack, unwrap
 
 WORDS = [f"w{index}" for index in range(200)]
 SMALL = {"hidden_size": 64, "num_attention_heads": 4, "num_hidden_layers": 2, "intermediate_size": 128}
@@ -89,11 +90,17 @@ def test_a_vector_is_the_same_bits_in_any_company(tiny, dtype, pooling, monkeypa
     monkeypatch.setattr(batching, "BFLOAT16_CPU_BATCH_TOKENS", 256)
     monkeypatch.setattr("resources.encoder._TOKENIZED_AT_ONCE", 4)
     encoder = Encoder(tiny, use(dtype), pooling)
-    texts = write_texts([0, 1, 2, 2, 14, 14, 13, 30, 30, 29, 20, 62, 55, 200, 203])
+    texts = write_texts([0, 1, 2, 2, 14, 14, 13, 30, 30, 29, 20, 62, 55, 75, 77, 78, 200, 203])
     together = encoder(texts)
     assert np.isfinite(together).all()
     assert np.array_equal(together, np.vstack([encoder([text]) for text in texts]))
     assert np.array_equal(together, encoder(texts[::-1])[::-1])
+
+
+def test_an_encoder_that_has_been_used_can_still_be_sent_to_a_worker(tiny):
+    encoder, texts = Encoder(tiny, Device("cpu"), "entropy"), write_texts([5, 40])
+    here = encoder(texts)
+    assert np.array_equal(unwrap(do(pack(encoder), "encoder", texts)), here)
 
 
 def test_a_batch_that_does_not_fit_is_halved():

@@ -1,0 +1,59 @@
+import os
+import subprocess
+import sys
+import time
+import warnings
+from itertools import count, islice
+
+import psutil
+import pytest
+
+from resources.processes import Helpers
+
+SCRIPT = """
+import itertools, os, time
+from resources.processes import Helpers
+print("started", flush=True)
+with Helpers(1) as helpers:
+    for pid in helpers.map(lambda _: time.sleep(0.01) or os.getpid(), itertools.count()):
+        if pid != os.getpid():
+            print(pid, flush=True)
+            time.sleep(600)
+"""
+
+
+def wait_for_a_helper(helpers):
+    pids = helpers.map(lambda _: time.sleep(0.01) or os.getpid(), count())
+    return next(pid for pid in pids if pid != os.getpid())
+
+
+def test_answers_keep_their_order_and_a_map_may_be_left_unfinished():
+    with Helpers(2) as helpers:
+        helper = wait_for_a_helper(helpers)
+        answers = list(islice(helpers.map(lambda n: time.sleep(n % 3 / 200) or (n, os.getpid()), count()), 60))
+    numbers, pids = zip(*answers, strict=True)
+    assert numbers == tuple(range(60))
+    assert {helper, os.getpid()} <= set(pids)
+    assert not psutil.pid_exists(helper)
+
+
+def test_a_helpers_error_comes_back_and_it_prints_nothing(capfd):
+    def fail(_):
+        warnings.warn("CANARY", stacklevel=1)
+        raise ValueError("CANARY")
+
+    with Helpers(1) as helpers:
+        wait_for_a_helper(helpers)
+        with pytest.raises(ValueError, match="CANARY"):
+            list(helpers.map(fail, [1]))
+    assert "CANARY" not in capfd.readouterr().err
+
+
+def test_a_script_runs_once_and_its_helper_dies_with_it(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    with subprocess.Popen([sys.executable, tmp_path / "script.py"], stdout=subprocess.PIPE, text=True) as parent:
+        assert parent.stdout.readline() == "started\n"
+        assert parent.stdout.readline().strip().isdigit()
+        parent.kill()
+        # The pipe ends only once every process that shares it has gone.
+        assert parent.communicate(timeout=60)[0] == ""
