@@ -5,8 +5,6 @@ python -m benchmarks.note_encoding [--model NAME] [--chunks N] [--bfloat16]
 """
 
 import argparse
-import csv
-import gzip
 import tempfile
 import textwrap
 import time
@@ -20,7 +18,7 @@ import torch
 from scipy.special import softmax
 from scipy.stats import differential_entropy
 
-from benchmarks.public_data import MTSAMPLES
+from benchmarks.public_data import read_real_notes
 from resources.device import Device
 from resources.encoder import Encoder
 from resources.models import ModelFiles, load_network, load_tokenizer, locate_model
@@ -70,8 +68,7 @@ def write_random_bert(folder: Path, words: Sequence[str], **sizes: float) -> Mod
 
 
 def read_chunks(count: int) -> list[str]:
-    with gzip.open(MTSAMPLES, "rt", encoding="utf-8", newline="") as file:
-        chunks = [chunk for row in csv.DictReader(file) for chunk in textwrap.wrap(" ".join(row["text"].split()), 1024)]
+    chunks = [chunk for text in read_real_notes() for chunk in textwrap.wrap(" ".join(text.split()), 1024)]
     return [chunks[index] for index in np.random.default_rng(0).permutation(len(chunks))[:count]]
 
 

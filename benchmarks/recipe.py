@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ENCODED_NOTES = 30
-"""The encoder is timed on this many notes, and its time is scaled to all."""
+"""The encoder is timed on this many notes, and its time is scaled by characters."""
 
 
 def time_recipe(extract: Path, encoder: str) -> tuple[dict[str, float], float]:
@@ -60,8 +60,9 @@ def time_recipe(extract: Path, encoder: str) -> tuple[dict[str, float], float]:
             encode = make_reference(locate_model(encoder, root=Path.cwd()))
         notes = pd.read_parquet(extract / "notes").sort_values("date").groupby("patient_id").last()
         notes = notes[notes.index.isin(counts.index) & (notes["text"].str.len() >= 512)]
-        with stage("note vectors", scale=len(notes) / ENCODED_NOTES):
-            sample = notes["text"].sample(ENCODED_NOTES, random_state=0)
+        encode(["The first call is slow, and must not be scaled up."])
+        sample = notes["text"].sample(ENCODED_NOTES, random_state=0)
+        with stage("note vectors", scale=notes["text"].str.len().sum() / sample.str.len().sum()):
             encoded = np.array([encode(textwrap.wrap(text, 1024)).mean(axis=0) for text in sample])
         rng = np.random.default_rng(0)
         embedded = rng.choice(encoded, len(notes)) + rng.normal(size=(len(notes), encoded.shape[1])) * encoded.std(0)

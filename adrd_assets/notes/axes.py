@@ -23,7 +23,7 @@ def find_habit_axes(rows: np.ndarray, providers: np.ndarray) -> np.ndarray:
     is_used = sizes[author] >= MIN_PROVIDER_NOTES
     rows, author = rows[is_used], np.unique(author[is_used], return_inverse=True)[1]
     if len(np.unique(author)) < 2:
-        return np.empty((rows.shape[1], 0))
+        return np.empty((rows.shape[1], 0), rows.dtype)
     rows = rows - rows.mean(axis=0)
     shifts = _find_shifts(rows, author)
     return np.hstack([shifts, _find_signatures(rows - rows @ shifts @ shifts.T, author)])
@@ -63,12 +63,12 @@ def _find_signatures(rows: np.ndarray, author: np.ndarray) -> np.ndarray:
 def _find_provider_axes(rows: np.ndarray, author: np.ndarray, *, protected: int) -> np.ndarray:
     """The main axes of providers' means, at right angles to that many of the widest within-provider axes."""
     means = average_rows(rows, author)
-    free = (means - rows.mean(axis=0)) * np.sqrt(np.bincount(author))[:, None]
+    free = (means - rows.mean(axis=0, dtype=np.float64)) * np.sqrt(np.bincount(author))[:, None]
     if protected:
-        within = find_principal_axes(rows - means[author], min(protected, len(rows) // 2))
+        within = find_principal_axes(rows - means.astype(rows.dtype)[author], min(protected, len(rows) // 2))
         free = free - free @ within @ within.T
     _, spread, axes = np.linalg.svd(free, full_matrices=False)
-    return axes[spread > 1e-5][:MAX_HABITS].T
+    return axes[spread > 1e-5][:MAX_HABITS].T.astype(rows.dtype)
 
 
 def _test_shares(rows: np.ndarray, author: np.ndarray, axes: np.ndarray, *, protected: int) -> np.ndarray:
@@ -106,6 +106,6 @@ def find_broad_axes(rows: np.ndarray, count: int) -> np.ndarray:
     smooth = scores / np.maximum(scores.std(axis=0), 1e-9)
     for _ in range(DIFFUSION_STEPS):
         smooth = links @ smooth
-    smooth = smooth - smooth.mean(axis=0)
+    smooth = smooth - smooth.mean(axis=0, dtype=np.float64)
     broad = find_principal_axes(smooth, count)
     return axes @ np.linalg.lstsq(scores, smooth @ broad)[0] if broad.size else axes[:, :count]

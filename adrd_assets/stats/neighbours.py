@@ -63,7 +63,8 @@ class NeighbourSearch:
         heir = np.arange(len(self._table))
         heir[gone] = kept
         self._shortlist[alive] = heir[self._shortlist[alive]]
-        self._consult_shortlists(bereft[np.isfinite(self._beyond[bereft])])
+        if len(listing := bereft[np.isfinite(self._beyond[bereft])]):
+            self._consult_shortlists(listing)
 
     def _search(self) -> None:
         alive, n_found = self.alive, self._shortlist.shape[1] + 1

@@ -17,7 +17,7 @@ STRAIGHT_AXES = 20
 
 def make_points(vectors: np.ndarray, coordinates: np.ndarray) -> Points:
     """Unit length and UMAP both tear a gradient apart, so the points carry a linear likeness to seek gaps in."""
-    rows = vectors - vectors.mean(axis=0, dtype=np.float64)
+    rows = (vectors - vectors.mean(axis=0, dtype=np.float64)).astype(np.float32)
     scores = rows @ find_principal_axes(rows, min(STRAIGHT_AXES, max(2, len(rows) // 10)))
     return Points(coordinates, np.ones(len(rows)), straight=scores @ np.linalg.lstsq(scores, coordinates)[0])
 
