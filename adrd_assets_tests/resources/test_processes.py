@@ -5,10 +5,15 @@ import time
 import warnings
 from itertools import count, islice
 
+import numpy as np
 import psutil
 import pytest
 
+from adrd_assets.settings.study import Settings
+from benchmarks.planted_codes import Design, plant_codes
+from benchmarks.planted_views import judge_trial, plant_features, plant_vectors, try_codes, try_features, try_notes
 from resources.processes import Helpers
+from resources.work import one_blas_thread
 
 SCRIPT = """
 import itertools, os, time
@@ -35,6 +40,20 @@ def test_answers_keep_their_order_and_a_map_may_be_left_unfinished():
     assert numbers == tuple(range(60))
     assert {helper, os.getpid()} <= set(pids)
     assert not psutil.pid_exists(helper)
+
+
+@pytest.mark.parametrize("view", ["icd", "notes", "features"])
+def test_helpers_change_no_bit_of_a_validation(view):
+    trial = {
+        "icd": lambda: try_codes(plant_codes(Design(patients=200), 0)[0]),
+        "notes": lambda: try_notes(plant_vectors(200, 0, shares=(1, 1))[0]),
+        "features": lambda: try_features(plant_features(200, 0, shares=(1, 1))[0]),
+    }[view]()
+    settings = Settings.model_validate({"validation": {"bootstraps": 4, "null_cohorts": 4}})
+    with Helpers(1) as helpers, one_blas_thread():
+        wait_for_a_helper(helpers)
+        shared, alone = (judge_trial(trial, np.zeros(200), settings, spread) for spread in (helpers.map, map))
+    assert shared.equals(alone)
 
 
 def test_a_helpers_error_comes_back_and_it_prints_nothing(capfd):
