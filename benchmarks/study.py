@@ -95,7 +95,7 @@ def measure(study: Path, patients: int, options: argparse.Namespace) -> None:
     if patients <= RECIPE_PATIENTS:
         theirs, peak = call_apart(time_recipe, study / "inbox/site/1", STAND_IN)
     n_cohort, ari = call_apart(score_study, study)
-    rows = [(stage, seconds, theirs.get(stage)) for stage, seconds in ours.items() if seconds]
+    rows = [(stage, seconds, theirs.get(stage)) for stage, seconds in ours.items() if round(seconds, 1)]
     rows += [("all", run.seconds, sum(theirs.values()))]
     if options.ehrapy:
         rows += [("`adrd run STUDY clusters` alone", time_afresh(study, "clusters").seconds, None)]

@@ -32,11 +32,14 @@ LETTERS = r"[^\W\d_]"
 WORD = re.compile(rf"\b((?:[OD]['’])?{LETTERS}+)\b(?:['’][sS]\b)?")
 # Without a full stop, capitals are more often mitral regurgitation or multiple sclerosis.
 TITLE = re.compile(
-    r"\b(?:(?:Mrs?|Ms|Drs?|mrs?|drs?|MRS?|DR)\.\s*|(?:mrs?|dr)\s+|(?:MS|ms)\.\s+(?=[A-Z]{2}|[a-z])"
+    r"(?=[DMNPdm])\b(?:(?:Mrs?|Ms|Drs?|mrs?|drs?|MRS?|DR)\.\s*|(?:mrs?|dr)\s+|(?:MS|ms)\.\s+(?=[A-Z]{2}|[a-z])"
     r"|(?:Mrs?|Ms|Mx|Miss|Mister|Drs?|Prof|Professor|Doctor|Nurse|MRS)\b\.?\s+(?=[A-ZÀ-ÖØ-Þ]))"
     rf"(?:[A-Z]\. ?(?=[A-Z]))*(?=((?:[OD]['’])?{LETTERS}+))"
 )
-ADDRESS_OR_ID = re.compile(r"(?<!\S)[^\s@]+@\S+|\b(?:https?://|www\.)\S+|(?<![\w-])[\w-]*\d{3}[\w-]*")
+ADDRESS_OR_ID = re.compile(
+    r"(?<!\w)(?![a-zA-Z]*+\s)"  # only saves time, by passing over plain words
+    r"(?:(?<!\S)[^\s@]+@\S+|(?:https?://|www\.)\S+|(?<!-)[\w-]*\d{3}[\w-]*)"
+)
 SEX_LETTER = re.compile(r"(?:(?<=\d)|\b(?i:yo|y/o|y\.o\.|old|sex:|gender:))\s?[MF]\b")
 NUMBER = re.compile(r"(?<!\w)\d+(?:[/.:,-]\d+)*(?:(?:st|nd|rd|th)\b)?")
 CALENDAR = re.compile(
