@@ -5,8 +5,9 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
-from contextlib import ExitStack
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import ExitStack, suppress
+from itertools import starmap
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
@@ -38,20 +39,30 @@ class Helpers(ExitStack):
         self.callback(self._pool.shutdown, kill_workers=True)
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """In order, and as lazy as the built-in `map` but for the few items in flight."""
+        """In order, and as lazy as the built-in `map` but for the few items in flight.
+
+        If a helper is killed, as when memory runs short, the caller does the rest alone.
+        """
         packed, key = pack(work), uuid4().hex
         self._starts = self._starts or [self._pool.submit(unpack, packed, key) for _ in range(self._count)]
-        waiting: deque[Future[Any]] = deque()
+        waiting: deque[tuple[Item, Future[Any]]] = deque()
+
+        def begin(item: Item) -> Future[Any]:
+            if sum(not future.done() for _, future in waiting) < 2 * sum(start.done() for start in self._starts):
+                with suppress(BrokenExecutor):
+                    return self._pool.submit(do, packed, key, item)
+            own: Future[Any] = Future()
+            own.set_result((work(item), None))
+            return own
+
+        def finish(item: Item, future: Future[Any]) -> Result:
+            return work(item) if isinstance(future.exception(), BrokenExecutor) else unwrap(future.result())
+
         for item in items:
-            room = 2 * sum(start.done() for start in self._starts)
-            if sum(not future.done() for future in waiting) < room:
-                waiting.append(self._pool.submit(do, packed, key, item))
-            else:
-                waiting.append(Future())
-                waiting[-1].set_result((work(item), None))
-            while waiting and waiting[0].done():
-                yield unwrap(waiting.popleft().result())
-        yield from (unwrap(future.result()) for future in waiting)
+            waiting.append((item, begin(item)))
+            while waiting and waiting[0][1].done():
+                yield finish(*waiting.popleft())
+        yield from starmap(finish, waiting)
 
 
 def _follow_parent(lifeline: Connection) -> None:

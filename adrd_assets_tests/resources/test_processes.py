@@ -68,6 +68,16 @@ def test_a_helpers_error_comes_back_and_it_prints_nothing(capfd):
     assert "CANARY" not in capfd.readouterr().err
 
 
+def test_the_caller_does_a_lost_helpers_work():
+    caller = os.getpid()
+    with Helpers(1) as helpers:
+        helper = wait_for_a_helper(helpers)
+        answers = helpers.map(lambda n: time.sleep(0.01) or n if os.getpid() == caller else os._exit(1), range(40))
+        assert list(answers) == list(range(40))
+        assert list(helpers.map(abs, [-1, -2])) == [1, 2]
+    assert not psutil.pid_exists(helper)
+
+
 def test_a_script_runs_once_and_its_helper_dies_with_it(tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
     with subprocess.Popen([sys.executable, tmp_path / "script.py"], stdout=subprocess.PIPE, text=True) as parent:
