@@ -45,7 +45,7 @@ class Device:
         return torch.bfloat16 if is_native else torch.float32
 
     def load(self, network: "torch.nn.Module") -> "torch.nn.Module":
-        """The network on this device, for reading only: later changes to its weights may have no effect."""
+        """The network on this device, for reading only. On a CPU it may hold a second copy of its weights."""
         import torch
 
         network.to(self.name).eval()

@@ -1,5 +1,6 @@
 """This machine's other cores. Threads would mostly wait for Python's lock."""
 
+import gc
 import os
 import signal
 import threading
@@ -35,7 +36,9 @@ class Helpers(ExitStack):
         self._starts: list[Future[None]] = []
         lifeline, _ = map(self.enter_context, Pipe(duplex=False))
         # Unlike the standard library's pool, loky's does not run the user's script again in each process.
-        self._pool = ProcessPoolExecutor(count, initializer=_follow_parent, initargs=(lifeline,), env=_ENVIRONMENT)
+        self._pool = ProcessPoolExecutor(
+            count, initializer=_follow_parent, initargs=(lifeline, gc.get_threshold()), env=_ENVIRONMENT
+        )
         self.callback(self._pool.shutdown, kill_workers=True)
 
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -65,9 +68,10 @@ class Helpers(ExitStack):
         yield from starmap(finish, waiting)
 
 
-def _follow_parent(lifeline: Connection) -> None:
+def _follow_parent(lifeline: Connection, gc_threshold: tuple[int, int, int]) -> None:
     """A helper holds patient data, so it must not outlive a parent that is killed. Ctrl-C is the parent's to answer."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(*gc_threshold)
 
     def wait() -> None:
         try:

@@ -49,7 +49,7 @@ def open_reader(card: Card, parts: Mapping[str, bytes], device: Device, root: Pa
     tokenizer = load_tokenizer(files)
     run = partial(run_in_buckets, device=device, pad_id=tokenizer.pad_token_id or 0)
     networks = restore(card, parts, partial(load_network, files))
-    return Reader({name: device.load(network) for name, network in networks.items()}, tokenizer, run)
+    return Reader({name: network.to(device.name).eval() for name, network in networks.items()}, tokenizer, run)
 
 
 def open_cached(parts: Mapping[str, bytes], device: Device, run: Run) -> "Read":

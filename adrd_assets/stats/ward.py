@@ -127,9 +127,10 @@ def _number_merges(kept: np.ndarray, gone: np.ndarray, heights: np.ndarray) -> n
     n = len(heights) + 1
     order = np.argsort(heights, kind="stable")
     node, size = list(range(n)), [1] * n
-    table = []
+    table: list[int] = []
     for new, (a, b) in enumerate(zip(kept[order].tolist(), gone[order].tolist(), strict=True), start=n):
         size[a] += size[b]
-        table.append((min(node[a], node[b]), max(node[a], node[b]), size[a]))
+        table += node[a], node[b], size[a]
         node[a] = new
-    return np.insert(np.array(table, dtype=np.float64), 2, heights[order], axis=1)
+    rows = np.reshape(table, (-1, 3))
+    return np.column_stack([np.sort(rows[:, :2], axis=1), heights[order], rows[:, 2]])

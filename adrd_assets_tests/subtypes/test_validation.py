@@ -18,7 +18,7 @@ from adrd_assets.subtypes.validation.no_structure import NullTest
 from adrd_assets.subtypes.validation.resampling import measure_replication, measure_stability
 from adrd_assets.subtypes.validation.verdict import MIN_GAP, Evidence, reach_verdict
 from adrd_assets.subtypes.views.notes import NoteSource
-from adrd_assets.subtypes.views.trades import Trades
+from adrd_assets.subtypes.views.trades import Trades, _mark_firsts
 from benchmarks.planted_codes import UNPLANTED, Design, plant_codes
 from benchmarks.planted_views import (
     DEFAULT,
@@ -79,6 +79,12 @@ def test_trades_keep_every_record_size_and_code_frequency(seed):
     np.testing.assert_array_equal(null.sum(axis=1), real.sum(axis=1))
     for axis in (0, 1):
         np.testing.assert_array_equal((null > 0).sum(axis=axis), real.sign().sum(axis=axis))
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([0, 1, 2, 3, 7, 2**33, 2**33 + 1])))
+def test_only_the_first_of_two_clashing_trades_goes_ahead(values):
+    assert _mark_firsts(np.array(values, np.int64)).tolist() == [values.index(v) == i for i, v in enumerate(values)]
 
 
 def test_the_note_null_keeps_margins_and_covariance():

@@ -60,15 +60,15 @@ def _as_planes(centres: np.ndarray) -> np.ndarray:
 
 def _seed_centres(padded: np.ndarray, shares: np.ndarray, k: int, starts: int, rng: np.random.Generator) -> np.ndarray:
     rows = padded[:, :-1]
-    lengths = (rows**2).sum(axis=1)
-    centres = np.empty((starts, k, rows.shape[1]), np.float32)
+    planes, chosen = _as_planes(rows), np.empty((starts, k), np.intp)
+    lengths = planes[:, -1].copy()
     nearest = np.ones((starts, len(rows)), np.float32)
     for j, draws in enumerate(rng.random((k, starts, 1), np.float32)):
         cumulative = np.cumsum(nearest * shares, axis=1)
-        centres[:, j] = rows[(cumulative > draws * cumulative[:, -1:]).argmax(axis=1)]
-        distances = np.maximum(_as_planes(centres[:, j]) @ padded.T + lengths, 0)
+        chosen[:, j] = (cumulative > draws * cumulative[:, -1:]).argmax(axis=1)
+        distances = np.maximum(planes[chosen[:, j]] @ padded.T + lengths, 0)
         nearest = np.minimum(nearest, distances) if j else distances
-    return centres
+    return rows[chosen]
 
 
 def _iterate(padded: np.ndarray, shares: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, float]:

@@ -53,7 +53,8 @@ class NoteSource:
 
 def _mix_orthonormal(scores: np.ndarray, loadings: np.ndarray) -> np.ndarray:
     """(Q @ loadings).T, where scores = QR. Cholesky finds R without Q, in a quarter of the time."""
-    exact = scores.astype(np.float64)
+    # Only nearly square scores are ill-conditioned enough to need double precision.
+    exact = scores if len(scores) > 2 * scores.shape[1] else scores.astype(np.float64)
     # With no more rows than columns, centring leaves the last column dependent. Its loadings are zero.
     upper = linalg.cholesky(exact.T @ exact + 1e-9 * np.eye(scores.shape[1]))
     return linalg.solve_triangular(upper, loadings).T.astype(loadings.dtype) @ scores.T

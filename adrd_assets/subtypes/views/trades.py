@@ -36,13 +36,20 @@ class Trades:
 
         # Two swaps of one sweep must not hand a patient the same code.
         arrivals = np.r_[owners[a], owners[b]] * is_held.shape[1] + np.r_[codes[b], codes[a]]
-        is_first = np.zeros(len(arrivals), bool)
-        is_first[np.unique(arrivals, return_index=True)[1]] = True
-        is_clear = is_first.reshape(2, -1).all(axis=0)
+        is_clear = _mark_firsts(arrivals).reshape(2, -1).all(axis=0)
         moved, partners = np.r_[a[is_clear], b[is_clear]], np.r_[b[is_clear], a[is_clear]]
         is_held[owners[moved], codes[moved]] = False
         codes[moved] = codes[partners]
         is_held[owners[moved], codes[moved]] = True
+
+
+def _mark_firsts(values: np.ndarray) -> np.ndarray:
+    """Whether each is the first of its value. With its place in its low bits, a fast unstable sort will do."""
+    bits = len(values).bit_length()
+    ordered = np.sort(values << bits | np.arange(len(values)))
+    is_first = np.ones(len(values), bool)
+    is_first[ordered[1:][np.diff(ordered >> bits) == 0] % 2**bits] = False
+    return is_first
 
 
 def _rate(places: np.ndarray, lifts: np.ndarray) -> np.ndarray:
