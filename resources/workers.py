@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 20
 _MOST_PROCESSES = 8
-"""Each takes a quarter of a gibibyte for its libraries."""
+"""Each loads its own copy of the libraries, and is sent its own copy of the data."""
 
 
 @dataclass(frozen=True)

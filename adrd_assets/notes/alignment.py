@@ -46,7 +46,7 @@ def fit(vectors: np.ndarray, providers: np.ndarray, *, settings: NoteSettings, s
         ridge = (np.trace(scatter) / len(scatter) + 1e-12) * np.eye(len(scatter))
         matrix = np.linalg.solve(scatter + ridge, rows.T @ moved)
         return Fitted(_pack(centre, matrix, moved.mean(axis=0), is_unit=False), moved.astype(np.float32), umap)
-    rows = rows.astype(np.float32)  # twice as fast, and validation fits this a hundred times
+    rows = rows.astype(np.float32)  # for speed: validation fits this a hundred times
     habits = find_habit_axes(rows, providers)
     sample = rows[np.sort(np.random.default_rng(seed).permutation(len(rows))[:GRAPH_ROWS])]
     matrix = find_broad_axes(sample - sample @ habits @ habits.T, AXES)

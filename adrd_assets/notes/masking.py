@@ -31,6 +31,7 @@ NEVER_A_NAME = frozenset(NEUTRAL) | {"the", "and", "no", "not", "is", "was", "ha
 LETTERS = r"[^\W\d_]"
 WORD = re.compile(rf"\b((?:[OD]['’])?{LETTERS}+)\b(?:['’][sS]\b)?")
 # Without a full stop, capitals are more often mitral regurgitation or multiple sclerosis.
+# The opening list of first letters only saves time.
 TITLE = re.compile(
     r"(?=[DMNPdm])\b(?:(?:Mrs?|Ms|Drs?|mrs?|drs?|MRS?|DR)\.\s*|(?:mrs?|dr)\s+|(?:MS|ms)\.\s+(?=[A-Z]{2}|[a-z])"
     r"|(?:Mrs?|Ms|Mx|Miss|Mister|Drs?|Prof|Professor|Doctor|Nurse|MRS)\b\.?\s+(?=[A-ZÀ-ÖØ-Þ]))"

@@ -52,7 +52,7 @@ class NoteSource:
 
 
 def _mix_orthonormal(scores: np.ndarray, loadings: np.ndarray) -> np.ndarray:
-    """(Q @ loadings).T, where scores = QR. Cholesky finds R without Q, in a quarter of the time."""
+    """(Q @ loadings).T, where scores = QR. Cholesky finds R without the cost of forming Q."""
     # Only nearly square scores are ill-conditioned enough to need double precision.
     exact = scores if len(scores) > 2 * scores.shape[1] else scores.astype(np.float64)
     # With no more rows than columns, centring leaves the last column dependent. Its loadings are zero.
